@@ -1,0 +1,1 @@
+"""One module per command. Each reads, decides, renders and writes, in that order."""

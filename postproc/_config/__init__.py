@@ -1,0 +1,1 @@
+"""Read `redirects.toml` into typed values, and add rules to it."""

@@ -1,0 +1,147 @@
+"""What a run found, as data."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Literal, NamedTuple
+
+Severity = Literal["error", "warning"]
+
+
+class Code(NamedTuple):
+    severity: Severity
+    meaning: str
+    # Going on despite these would damage a site or trap its visitors.
+    fixed: bool = False
+
+
+CODES = {
+    "invalid-config": Code("error", "The config or a template cannot be used", fixed=True),
+    "redirect-loop": Code("error", "Redirects lead back to their start", fixed=True),
+    "conflicting-redirects": Code("error", "Two rules claim one URL or one file", fixed=True),
+    "source-exists": Code("error", "A rule would hide a real page, file or anchor", fixed=True),
+    "missing-target": Code("error", "A redirect leads to no file"),
+    "missing-fragment": Code("error", "A redirect leads to a page that lacks the anchor"),
+    "needs-previous": Code("error", "A pattern cannot be expanded without the previous release"),
+    "unused-pattern": Code("warning", "A pattern matches nothing"),
+    "needs-server": Code("warning", "A page cannot stand in for this source, and the host has no redirects"),
+    "host-limit": Code("error", "The host would drop or misread a rule, and no page can stand in"),
+    "page-fallback": Code("warning", "The host cannot take a rule, so a redirect page stands in"),
+    "unreadable-file": Code("error", "A file of the site cannot be read"),
+    "broken-link": Code("error", "A link leads to no file"),
+    "broken-fragment": Code("error", "A link leads to no anchor"),
+    "link-through-redirect": Code("warning", "A link works only through a redirect"),
+    "outside-site": Code("warning", "A relative link leaves the site's sub-path"),
+    "unpublished-file": Code("warning", "A link leads to a file that the host leaves out"),
+    "broken-external": Code("error", "A remote URL is gone"),
+    "unverified-external": Code("warning", "A remote server would not say, or its address is private"),
+    "external-fragment": Code("warning", "A remote page lacks the anchor"),
+    "lost-url": Code("error", "A URL of the old release leads nowhere now"),
+    "lost-fragment": Code("warning", "An anchor of the old release is gone"),
+}
+
+
+class Excerpt(NamedTuple):
+    """A window on one source line, cut around the part to underline."""
+
+    before: str
+    marked: str
+    after: str
+
+
+@dataclass(frozen=True, slots=True)
+class Location:
+    """A place in a file. Lines and columns start at 1, and columns count characters."""
+
+    file: str
+    line: int | None = None
+    column: int | None = None
+    text: str = ""
+    label: str = ""
+    _excerpt: Excerpt | None = field(default=None, repr=False, compare=False)
+    # Where the author wrote the link that the generator put here.
+    source: "Location | None" = None
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    """A URL that exists and may be the one meant."""
+
+    to: str
+    confident: bool = False
+    reason: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One fault, with every place that has it."""
+
+    code: str
+    message: str
+    locations: tuple[Location, ...] = ()
+    related: tuple[Location, ...] = ()
+    help: str | None = None
+    url: str | None = None
+    suggestion: Suggestion | None = None
+    severity: Severity = "error"
+    # The URLs that a visitor passes, first to last, where redirects are involved.
+    chain: tuple[str, ...] = ()
+    # Places that were counted but not looked up, since a brief report does not show them.
+    _unlisted: int = field(default=0, repr=False)
+
+
+class Change(NamedTuple):
+    """A file that a run wrote, or would write."""
+
+    action: Literal["create", "update", "remove"]
+    file: str
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    """The outcome of a command. `ok` is false where the command line exits with 1."""
+
+    findings: tuple[Finding, ...]
+    ok: bool
+    summary: Mapping[str, int]
+    changes: tuple[Change, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+class Error(Exception):
+    """The run could not be carried out. `findings` holds the faults of an invalid config."""
+
+    def __init__(self, message: str, findings: Iterable[Finding] = ()) -> None:
+        super().__init__(message)
+        self.findings = tuple(findings)
+
+
+def invalid(findings: Iterable[Finding]) -> Error:
+    """The error for `invalid-config` findings, with a text that stands alone in a traceback."""
+    findings = tuple(findings)
+    lines = []
+    for finding in findings[:20]:
+        place = "".join(f"{at.file}:{at.line or 1}: " for at in finding.locations[:1])
+        lines.append(place + finding.message + (f" ({finding.help})" if finding.help else ""))
+    return Error("\n".join(lines), findings)
+
+
+def level_of(code: str, overrides: Mapping[str, str]) -> str:
+    return overrides.get(code, CODES[code].severity)
+
+
+def make_report(findings: Iterable[Finding], overrides: Mapping[str, str], *, strict: bool, **counts: int) -> Report:
+    """Give each finding its severity, put errors first, and decide whether the run passes."""
+    errors: list[Finding] = []
+    warnings: list[Finding] = []
+    for finding in findings:
+        level = level_of(finding.code, overrides)
+        if level == "error":
+            errors.append(finding)
+        elif level == "warning":
+            warnings.append(replace(finding, severity="warning"))
+    summary = {"errors": len(errors), "warnings": len(warnings), "pages": 0, "links": 0, "redirects": 0, **counts}
+    return Report((*errors, *warnings), ok=not errors and not (strict and warnings), summary=summary)
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

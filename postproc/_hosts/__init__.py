@@ -1,0 +1,1 @@
+"""How each host serves files, and how its own redirects are written."""

@@ -1,0 +1,1 @@
+"""Turn decided redirects into the bytes of files."""

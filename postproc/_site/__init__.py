@@ -1,0 +1,1 @@
+"""Read a built site: its files, and what each page holds."""

@@ -1,0 +1,74 @@
+"""Text files that people wrote: reading them, and pointing into them."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+from pathlib import Path
+
+import webencodings
+
+from postproc import _limits
+from postproc._findings import Error, Excerpt, Location
+
+_WINDOW = 48
+_LONGEST_MARK = 120
+
+
+def read_bytes(path: Path, limit: int = _limits.LIST_BYTES) -> bytes:
+    try:
+        if path.stat().st_size <= limit:
+            with path.open("rb") as stream:
+                # A pipe or a device has no size, so only a bounded read can tell.
+                data = stream.read() if path.is_file() else stream.read(limit + 1)
+            if len(data) <= limit:
+                return data
+    except OSError as problem:
+        raise Error(f"cannot read {path}: {problem.strerror}") from None
+    raise Error(f"{path} is over the limit of {limit // _limits.MEGABYTE} MB")
+
+
+def decode(data: bytes, name: object) -> str:
+    """UTF-8, or what a byte order mark says."""
+    try:
+        text: str = webencodings.decode(data, "utf-8", errors="strict")[0]
+    except UnicodeDecodeError as problem:
+        line = data.count(b"\n", 0, problem.start) + 1
+        raise Error(f"{name}:{line}: this is not UTF-8 text; save the file as UTF-8") from None
+    return text
+
+
+def read_text(path: Path, limit: int = _limits.LIST_BYTES) -> str:
+    return decode(read_bytes(path, limit), path)
+
+
+class SourceText:
+    """A file's text, with the line table that turns offsets into locations."""
+
+    def __init__(self, file: str, text: str) -> None:
+        self.file = file
+        self.text = text
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text)), len(self.text) + 1]
+
+    def offset(self, line: int, column: int = 1) -> int:
+        return min(self._starts[min(line, len(self._starts) - 1) - 1] + column - 1, len(self.text))
+
+    def span(self, start: int, end: int, label: str = "", text: str | None = None) -> Location:
+        line = bisect_right(self._starts, start)
+        first, last = self._starts[line - 1], self._starts[line]
+        stop = min(end, last, start + _LONGEST_MARK)
+        left, right = max(first, start - _WINDOW), min(last, stop + _WINDOW)
+        excerpt = Excerpt(
+            ("..." if left > first else "") + self.text[left:start],
+            self.text[start:stop].rstrip("\r\n"),
+            self.text[stop:right].rstrip("\r\n") + ("..." if right < last - 2 else ""),
+        )
+        written = self.text[start:end] if text is None else text
+        return Location(self.file, line, start - first + 1, written, label, excerpt)
+
+    def line(self, number: int, label: str = "") -> Location:
+        start = self.offset(number)
+        content = self.text[start : self._starts[min(number, len(self._starts) - 1)]].rstrip()
+        return self.span(start + len(content) - len(content.lstrip()), start + len(content), label)

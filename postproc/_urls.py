@@ -1,0 +1,247 @@
+"""URLs: parsing, joining and spelling. No other module splits one."""
+
+import posixpath
+import re
+from dataclasses import dataclass
+from typing import NamedTuple
+from urllib.parse import quote, unquote
+
+import can_ada
+
+from postproc import _limits
+
+PAGE_EXTENSIONS = (".html", ".htm")
+DOWNLOAD_EXTENSIONS = frozenset(
+    """7z apk atom bz2 csv deb dmg doc docx epub exe gz ics ipynb iso jar mobi msi odp ods odt pdf ppt pptx ps rar rpm
+    rss rtf tar tgz tsv whl xls xlsx xz zip zst""".split()  # noqa: SIM905
+)
+FILE_EXTENSIONS = DOWNLOAD_EXTENSIONS | frozenset(
+    """asc avif bmp css eot gif ico inv jpeg jpg js json m4a map md mjs mov mp3 mp4 ogg otf png ps1 py rst sh sig svg
+    tif tiff toml ttf txt wasm wav webm webmanifest webp woff woff2 xml xsd yaml yml""".split()  # noqa: SIM905
+)
+
+_NO_ORIGIN = "https://site.invalid"
+_ABSOLUTE = re.compile(r"[/\\]{2}|[a-z][a-z0-9+.-]*://|(?:https?|mailto|tel|sms|xmpp|news|urn):", re.IGNORECASE)
+_UNSAFE_SCHEME = re.compile(r"(javascript|vbscript|data|blob|file):", re.IGNORECASE)
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_RESERVED = re.compile(r"[%#?*{}\\\x00-\x1f\x7f\udc80-\udcff]|^ | $")
+
+
+class BadUrlError(ValueError):
+    """Text that cannot be used as a URL, with the cure if there is one."""
+
+    def __init__(self, message: str, cure: str | None = None) -> None:
+        super().__init__(message)
+        self.cure = cure
+
+
+class Url(NamedTuple):
+    """A URL in the site, as a decoded path from its root; or an external one, with `path` as written.
+
+    An external path that starts with `../` lies above the root of a site whose address is unknown.
+    """
+
+    path: str
+    query: str = ""
+    fragment: str = ""
+    external: bool = False
+
+    def __str__(self) -> str:
+        """The spelling for reports, which can be pasted into a rule."""
+        if self.external:
+            return self.path + _suffix(self.query, self.fragment)
+        return (readable(self.path) or "/") + _suffix(self.query, readable(decode(self.fragment)))
+
+    @property
+    def suffix(self) -> str:
+        return _suffix(encode_loosely(self.query), encode_loosely(self.fragment))
+
+    @property
+    def above_root(self) -> bool:
+        return self.external and self.path.startswith("../")
+
+
+def _suffix(query: str, fragment: str) -> str:
+    return (f"?{query}" if query else "") + (f"#{fragment}" if fragment else "")
+
+
+def decode(text: str) -> str:
+    # Surrogates stand for bytes that are not UTF-8, as they do in a directory listing.
+    return unquote(text, errors="surrogateescape") if "%" in text else text
+
+
+def encode(text: str, keep: str = "/!$&()*+,;=@:") -> str:
+    return quote(text, safe=keep, errors="surrogateescape")
+
+
+def encode_loosely(text: str) -> str:
+    """Make text that is already a URL safe to embed, without changing what it means."""
+    return text and encode(text, keep="/!$&'()*+,;=@:%?#[]")
+
+
+def readable(text: str) -> str:
+    """Escape only what a rule would misread."""
+    return _RESERVED.sub(lambda match: encode(match[0], keep=""), text)
+
+
+def split(text: str) -> tuple[str, str, str]:
+    rest, _, fragment = text.partition("#")
+    path, _, query = rest.partition("?")
+    return path, query, fragment
+
+
+def extension(path: str) -> str:
+    _, dot, ending = path.rpartition("/")[2].rpartition(".")
+    return ending.lower() if dot else ""
+
+
+def is_page(path: str) -> bool:
+    return path[-5:].lower().endswith(PAGE_EXTENSIONS)
+
+
+def folder_of(path: str) -> str:
+    """The folder with its final slash; empty at the root."""
+    return path[: path.rfind("/") + 1]
+
+
+def folders_above(path: str) -> list[str]:
+    """`a/b/c` gives `a` and `a/b`."""
+    return [path[: match.start()] for match in re.finditer("/", path)]
+
+
+def file_for(path: str) -> str:
+    """The file that stands for a redirect's source."""
+    if not path or path.endswith("/"):
+        return path + "index.html"
+    return path if is_page(path) or extension(path) in FILE_EXTENSIONS else path + "/index.html"
+
+
+def path_fault(file: str) -> str | None:
+    """Why no file can have this path, if none can."""
+    names = file.encode(errors="surrogateescape").split(b"/")
+    if _CONTROL.search(file) or "\\" in file:
+        return "holds a control character or a backslash"
+    if any(name in (b"", b".", b"..") for name in names):
+        return "has an empty, `.` or `..` part"
+    if max(map(len, names)) > _limits.NAME_BYTES or sum(map(len, names)) + len(names) > _limits.PATH_BYTES:
+        return f"is over the limit of {_limits.NAME_BYTES} bytes for a name or {_limits.PATH_BYTES:,} for a path"
+    return None
+
+
+def way_to_root(file: str) -> str:
+    return "../" * file.count("/") or "./"
+
+
+def relative_href(page: str, target: Url) -> str:
+    """The link from the file `page` to `target`."""
+    if target.external:
+        climb = "../" * page.count("/") if target.above_root else ""
+        return climb + encode_loosely(target.path) + target.suffix
+    here, there = page.split("/")[:-1], target.path.split("/")
+    shared = 0
+    while shared < min(len(here), len(there) - 1) and here[shared] == there[shared]:
+        shared += 1
+    href = "../" * (len(here) - shared) + encode("/".join(there[shared:]))
+    if not href or ":" in href.partition("/")[0]:
+        href = "./" + href
+    return href + target.suffix
+
+
+def is_absolute(text: str) -> bool:
+    return _ABSOLUTE.match(text) is not None
+
+
+def is_web(url: Url) -> bool:
+    return url.external and url.path.lower().startswith(("http://", "https://", "//"))
+
+
+def join(base: str, reference: str) -> str | None:
+    """The address that a browser makes of a reference, or None if it is not a URL."""
+    try:
+        return (can_ada.parse(base) + reference).href
+    except (ValueError, TypeError):
+        return None
+
+
+def origin_of(address: str) -> str:
+    return can_ada.parse(address).origin
+
+
+def hostname_of(address: str) -> str:
+    return can_ada.parse(address).hostname
+
+
+@dataclass(frozen=True, slots=True)
+class Base:
+    """Where the site is served. Without `base_url` it is at the root of an origin that nothing can name."""
+
+    origin: str = _NO_ORIGIN
+    path: str = "/"
+
+    @classmethod
+    def parse(cls, text: str) -> "Base":
+        text = text.strip()
+        if not text.lower().startswith(("http://", "https://")) or not can_ada.can_parse(text):
+            raise BadUrlError(f"{text!r} is not a web address", "write it in full, as in https://example.org/docs/")
+        url = can_ada.parse(text)
+        if url.search or url.hash:
+            raise BadUrlError(f"{text!r} has a query or a fragment", "give only the address of the site's root")
+        return cls(url.origin, decode(url.pathname).removesuffix("index.html").rstrip("/") + "/")
+
+    @property
+    def known(self) -> bool:
+        return self.origin != _NO_ORIGIN
+
+    def address(self, path: str = "") -> str:
+        return self.origin + encode(self.path + path)
+
+    def classify(self, address: str) -> Url:
+        """Turn an address that `join` made into a URL of the site, or an external one."""
+        path, query, fragment = split(address)
+        scheme, _, rest = path.partition("://")
+        host, _, rest = rest.partition("/")
+        if scheme in ("http", "https") and host.rpartition("@")[2] == self.origin.partition("://")[2]:
+            rest = "/" + decode(rest)
+            if (rest + "/").startswith(self.path):
+                return Url(rest[len(self.path) :], query, fragment)
+        return Url(path, query, fragment, external=True)
+
+    def follow(self, page: str, reference: str, base_href: str | None = None) -> Url | None:
+        """Where a browser goes for a reference in the page at the path `page`."""
+        address = join(self.document_address(page, base_href), reference)
+        return None if address is None else self.classify(address)
+
+    def document_address(self, page: str, base_href: str | None) -> str:
+        address = self.address(page)
+        if base_href is None or base_href.strip().lower().startswith(("data:", "javascript:")):
+            return address
+        return join(address, base_href) or address
+
+    def read(self, text: str, page: str = "") -> Url:
+        """A URL as a rule spells it: from the site's root, or from the file `page` after `./` or `../`."""
+        text = text.strip()
+        if len(text) > _limits.URL_CHARACTERS:
+            raise BadUrlError(f"this URL is over the limit of {_limits.URL_CHARACTERS:,} characters")
+        if _CONTROL.search(text):
+            raise BadUrlError("this URL holds a control character", "in double quotes, TOML reads \\ as an escape")
+        if unsafe := _UNSAFE_SCHEME.match(text):
+            raise BadUrlError(f"a redirect cannot use {unsafe[0].lower()} URLs", "name a page or an https:// address")
+        path, query, fragment = split(text)
+        if is_absolute(text):
+            address = join("x:/" if ":" in path[:6] else self.origin, text)
+            if address is None:
+                raise BadUrlError(f"{text} is not a valid URL")
+            inside = self.classify(address)
+            return Url(path, query, fragment, external=True) if inside.external else inside._replace(query=query)
+        path = decode(path.replace("\\", "/"))
+        if not path:
+            return Url(page, query, fragment)
+        if (path + "/").startswith(("./", "../")):
+            path = folder_of(page) + path
+        slash = "/" if path.endswith(("/", "/.", "/..")) or path in (".", "..") else ""
+        path = (posixpath.normpath(path.lstrip("/")) + slash).removeprefix("./")
+        if not path.startswith("../"):
+            return Url(path, query, fragment)
+        if self.known:
+            return self.classify((join(self.address(), encode(path)) or "") + _suffix(query, fragment))
+        return Url(encode(path), query, fragment, external=True)
