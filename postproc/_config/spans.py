@@ -124,6 +124,10 @@ class ConfigText(SourceText):
             spans.setdefault(key, span)
         return spans
 
+    def spans_under(self, name: str) -> list[tuple[Key, Span]]:
+        """Every mention of a top-level key and of what it holds, in the order in which they end."""
+        return [(key, span) for key, span in self._scan() if key[0] == name]
+
     def _inside_quotes(self, start: int, end: int, label: str) -> Location:
         token = self.text[start:end]
         if re.fullmatch(r"""(["']).*\1""", token, re.DOTALL):

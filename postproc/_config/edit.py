@@ -1,0 +1,97 @@
+"""Add rules to a config. They are spliced into its text, so every byte that the user wrote stays."""
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import tomli
+import tomlkit
+
+from postproc._config.spans import ConfigText, Key, Span
+from postproc._findings import Error
+
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
+_REST_OF_LINE = re.compile(r"[^\r\n]*")
+_HEADER_END = re.compile(r"[ \t]*\]")
+
+
+class NewRule(NamedTuple):
+    """A rule, with both sides spelt as the config spells them."""
+
+    source: str
+    target: str
+    status: int = 301
+    comment: str | None = None
+
+
+def rules_as_toml(rules: Iterable[NewRule]) -> str:
+    return "".join(f"{line}\n" for line in ("[redirects]", *(_pair(rule) + _comment(rule) for rule in rules)))
+
+
+def add_rules(config_text: str | None, rules: Iterable[NewRule]) -> str:
+    """Put `rules` after the last rule of a valid config, in the form and with the line endings that it uses."""
+    text, rules = config_text or "", list(rules)
+    if not rules:
+        return text
+    try:
+        as_list = isinstance(tomli.loads(text).get("redirects"), list)
+        offset, addition = _addition(text, rules, as_list)
+        edited = text[:offset] + addition.replace("\n", "\r\n" if "\r\n" in text else "\n") + text[offset:]
+        tomli.loads(edited)
+    except tomli.TOMLDecodeError as problem:
+        raise Error(f"cannot add the rules to the config: {problem}") from None
+    return edited
+
+
+def _addition(text: str, rules: list[NewRule], as_list: bool) -> tuple[int, str]:
+    spans = ConfigText("", text).spans_under("redirects")
+    if spans and len(spans[-1][0]) == 1 and spans[-1][1].start > spans[-1][1].key_start:
+        # `redirects = [...]` or `redirects = {...}`; the latter must stay on one line.
+        items = [f"\n  {{ {', '.join(_fields(rule))} }}" if as_list else f" {_pair(rule)}" for rule in rules]
+        if len(spans) == 1:
+            return spans[0][1].start + 1, ",".join(items)
+        return spans[-2][1].end, "," + ",".join(items)
+    if as_list:
+        tables = (f"\n\n[[redirects]]{_comment(rule)}\n" + "\n".join(_fields(rule)) for rule in rules)
+        return _line_end(text, spans[-1][1].end), "".join(tables)
+    if (place := _last_pair(text, spans)) is not None:
+        end, prefix = place
+        return _line_end(text, end), "".join(f"\n{prefix}{_pair(rule)}{_comment(rule)}" for rule in rules)
+    gap = "" if not text or text.endswith(("\n\n", "\n\r\n")) else "\n" if text.endswith("\n") else "\n\n"
+    return len(text), gap + rules_as_toml(rules)
+
+
+def _last_pair(text: str, spans: list[tuple[Key, Span]]) -> tuple[int, str] | None:
+    """Where the `[redirects]` table ends, or the last `redirects."old" = ...`, and how a further key starts."""
+    place, inside, prefix = None, False, ""
+    for key, span in spans:
+        if len(key) == 1:
+            prefix = "redirects." if span.key_end > span.end else ""
+            inside = bool(prefix or _HEADER_END.match(text, span.end))
+        if inside:
+            place = span.end, prefix
+    return place
+
+
+def _line_end(text: str, offset: int) -> int:
+    rest = _REST_OF_LINE.match(text, offset)
+    return rest.end() if rest else offset
+
+
+def _string(text: str) -> str:
+    return tomlkit.string(text).as_string()
+
+
+def _pair(rule: NewRule) -> str:
+    target = _string(rule.target)
+    value = target if rule.status == 301 else f"{{ to = {target}, status = {rule.status} }}"
+    return f"{_string(rule.source)} = {value}"
+
+
+def _fields(rule: NewRule) -> list[str]:
+    status = [] if rule.status == 301 else [f"status = {rule.status}"]
+    return [f"from = {_string(rule.source)}", f"to = {_string(rule.target)}", *status]
+
+
+def _comment(rule: NewRule) -> str:
+    return f"  # {_UNPRINTABLE.sub(' ', rule.comment)}" if rule.comment else ""
