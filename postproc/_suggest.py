@@ -36,7 +36,7 @@ class NearNames:
         self._orders = [(key, sorted((key(name), name) for name in names)) for key in orders]
 
     def find(self, name: str, most_edits: int | None = None) -> str | None:
-        near = set()
+        near: set[str] = set()
         for key, ordered in self._orders:
             index = bisect_left(ordered, (key(name), ""))
             near.update(other for _, other in ordered[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS])

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -161,6 +162,12 @@ def join(base: str, reference: str) -> str | None:
         return (can_ada.parse(base) + reference).href
     except (ValueError, TypeError):
         return None
+
+
+def joiner(base: str) -> Callable[[str], str]:
+    """`join` for many references from one address. It raises ValueError for one that is not a URL."""
+    add = can_ada.parse(base).__add__
+    return lambda reference: add(reference).href
 
 
 def origin_of(address: str) -> str:

@@ -83,6 +83,11 @@ class Config:
     external: External
     severity: Mapping[str, str]
 
+    @property
+    def names_templates(self) -> bool:
+        entries = [*(rule.entry for rule in self.rules), *(pattern.entry for pattern in self.patterns)]
+        return bool(self.template or self.outputs or any(entry.template for entry in entries))
+
     def at_source(self, entry: Entry, label: str) -> Location:
         return self.text.source_of(entry.key, label)
 

@@ -48,7 +48,7 @@ class Table:
         if kind is float and type(value) is int:
             value = float(min(value, 2**63))
         if value is None or type(value) is kind:
-            return value  # type: ignore[no-any-return]
+            return value
         found = _TYPE_NAMES.get(type(value), "a date")
         self.bad_value(name, f"`{name}` must be {_TYPE_NAMES[kind]}, not {found}", f"write {_TYPE_NAMES[kind]} here")
         return None

@@ -1,0 +1,59 @@
+"""The entry point, and the one place where failures become messages and exit statuses."""
+
+import gc
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+import click
+
+from postproc._cli.output import echo
+from postproc._findings import Error
+from postproc._reports.text import printable
+
+# Each command's module in this package, imported only when it is needed.
+_COMMANDS = {
+    "apply": "apply",
+    "check": "check",
+    "trace": "trace",
+    "schema": "schema",
+    "completion": "completion",
+}
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        return import_module(f"postproc._cli.{_COMMANDS[cmd_name]}").command if cmd_name in _COMMANDS else None
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="postproc", message="postproc %(version)s")
+def cli() -> None:
+    """Keep every URL of a static site working.
+
+    Exit status: 0 no errors, 1 errors found, 2 could not run.
+    """
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        status: int = cli.main(argv, "postproc", standalone_mode=False)
+    except click.ClickException as problem:
+        problem.show()
+        return 2
+    except click.Abort:
+        return 130
+    except (Error, OSError) as problem:
+        lines = "\n".join(map(printable, str(problem).split("\n")))
+        echo(f"{click.style('error', fg='red', bold=True)}: {lines}\n", stream=sys.stderr)
+        return 2
+    return status
+
+
+def run() -> None:
+    # A run keeps nearly all that it builds, so the collector's default pace only rescans it.
+    gc.set_threshold(200_000, 50, 100)
+    sys.exit(main())

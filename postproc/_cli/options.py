@@ -1,0 +1,45 @@
+"""The arguments and options that commands share."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+
+from postproc._hosts.table import HOST_NAMES
+from postproc._reports.formats import FORMATS
+
+_Command = TypeVar("_Command", bound=Callable[..., Any])
+
+FILE = click.Path(dir_okay=False, readable=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, readable=False, path_type=Path)
+
+
+def _all_of(*decorators: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+    def decorate(command: _Command) -> _Command:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return decorate
+
+
+site_argument = click.argument("site", type=FOLDER)
+config_option = click.option("--config", type=FILE, help="The config.  [default: ./redirects.toml]")
+site_options = _all_of(
+    config_option,
+    click.option("--base-url", metavar="URL", help="Where SITE is served; overrides the config."),
+    click.option(
+        "--host", type=click.Choice(HOST_NAMES), metavar="NAME", help=f"Overrides the config: {', '.join(HOST_NAMES)}."
+    ),
+)
+jobs_option = click.option(
+    "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Worker processes.  [default: one per core]"
+)
+strict_option = click.option("--strict", is_flag=True, help="Fail on warnings too.")
+# These three make up an `Output`.
+report_options = _all_of(
+    click.option("--format", "format_name", type=click.Choice(FORMATS), default="text", help="The report's format."),
+    click.option("--output", type=FILE, help="Write that format to FILE, and print the text report."),
+    click.option("--all", "everything", is_flag=True, help="Leave nothing out of the text report."),
+)

@@ -1,0 +1,77 @@
+"""`trace`: each hop that a visitor takes, and the rule behind it."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from postproc._commands.prepare import prepare
+from postproc._config.load import StrPath, load_config
+from postproc._config.model import Config
+from postproc._explain import hop_location, loop_finding, offer, suggest_anchor, suggest_file
+from postproc._findings import Error, Finding, Location, Report, make_report
+from postproc._resolver import Landing
+from postproc._site.listing import list_site
+from postproc._site.site import Site
+from postproc._urls import BadUrlError, Url
+
+
+class Step(NamedTuple):
+    url: str
+    to: str
+    how: str
+    status: int | None
+    place: Location | None
+
+
+class Trace(NamedTuple):
+    steps: list[Step]
+    end: str
+    file: str | None
+    report: Report
+
+
+def trace(
+    site: StrPath, url: str, *, config: StrPath | None = None, base_url: str | None = None, host: str | None = None
+) -> Trace:
+    settings = load_config(config, base_url=base_url, host=host)
+    built, plan = prepare(settings, list_site(Path(site)))
+    try:
+        start = settings.base.read(url)
+    except BadUrlError as problem:
+        raise Error(str(problem)) from None
+    if start.external:
+        raise Error(f"{url} is outside the site; give a path in it, or its address with --base-url")
+    landing = plan.resolver.follow(start)
+    # The list's own hops name every rule of a chain, but only where the host will deliver the same.
+    resolver = plan.resolver
+    if (landing.last_rule is not None and plan.declared.follow(start)[:2] == landing[:2]) or landing.loop:
+        resolver, landing = plan.declared, plan.declared.follow(start)
+    steps = [
+        Step(
+            str(hop.url),
+            str(hop.next_url),
+            hop.kind,
+            hop.rule.entry.status if hop.rule else None,
+            hop_location(settings, built, hop),
+        )
+        for hop in resolver.hops(start)
+    ]
+    findings = filter(None, [_dead_end(settings, built, landing, steps)])
+    report = make_report(findings, {}, strict=False, pages=built.page_count, redirects=plan.count)
+    return Trace(steps, str(landing.url), landing.file and built.listing.on_disk(landing.file), report)
+
+
+def _dead_end(config: Config, site: Site, landing: Landing, steps: list[Step]) -> Finding | None:
+    url = landing.url
+    if landing.loop:
+        return loop_finding(config, site, landing.loop)
+    if not landing.arrives:
+        code, message, suggestion = "broken-link", f"{Url(url.path)} is not in the site", suggest_file(site, url)
+    elif landing.fragment_lost_at:
+        code, message, suggestion = "broken-fragment", f"{landing.fragment_lost_at} drops the fragment", None
+    elif landing.file and not site.has_anchor(landing.file, url.fragment):
+        code, message = "broken-fragment", f"{Url(url.path)} has no anchor #{url.fragment}"
+        suggestion = suggest_anchor(site, landing.file, url)
+    else:
+        return None
+    places = tuple(step.place for step in steps if step.place)[-1:]
+    return Finding(code, message, places, help=offer(suggestion), url=str(url), suggestion=suggestion)

@@ -1,0 +1,163 @@
+"""Which rule gets which file, and the sources that cannot have one."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from postproc._config.model import Config, Rule
+from postproc._findings import Finding, Location
+from postproc._site.site import Site
+from postproc._urls import Url, decode, file_for, folders_above, readable
+
+
+@dataclass(slots=True)
+class Claims:
+    pages: dict[str, Rule] = field(default_factory=dict)
+    sections: dict[str, dict[str, Rule]] = field(default_factory=dict)
+    # Rules for a URL that the site already answers. They stand only if both lead to the same place.
+    over_existing: list[tuple[str, Rule]] = field(default_factory=list)
+    findings: list[Finding] = field(default_factory=list)
+
+
+def _destination(url: Url) -> tuple[str, str, str]:
+    return url.path if url.external else file_for(url.path), url.query, decode(url.fragment)
+
+
+def source_exists(config: Config, site: Site, rule: Rule, file: str, what: str, cure: str) -> Finding:
+    return Finding(
+        "source-exists",
+        f"the rule for {rule.source} would hide {what}",
+        (config.at_source(rule.entry, "this URL is still in use"),),
+        (Location(site.listing.on_disk(file), text=readable(file), label="is in the site"),),
+        help=cure,
+        url=str(rule.source),
+    )
+
+
+class _Claimer:
+    def __init__(self, config: Config, site: Site) -> None:
+        self.config = config
+        self.site = site
+        self.claims = Claims()
+        # By place on disk, which two paths share through a link or on a disk that ignores case.
+        self.written: dict[str, tuple[str, Rule]] = {}
+
+    def fold(self, path: str) -> str:
+        return path.casefold() if self.site.listing.folds_case else path
+
+    @cached_property
+    def real_files(self) -> dict[str, str]:
+        return {self.fold(file): file for file in (*self.site.files, *self.site.listing.others)}
+
+    @cached_property
+    def real_folders(self) -> dict[str, str]:
+        """The folders that are not there merely to hold what earlier runs wrote."""
+        ours = {folder for file in self.site.own_pages | self.site.own_outputs for folder in folders_above(file)}
+        folders = self.site.listing.folders - ours
+        for path in (*self.real_files.values(), *folders) if ours else ():
+            folders.update(folders_above(path))
+        return {self.fold(folder): folder for folder in folders}
+
+    def in_the_way(self, file: str) -> str | None:
+        key = self.fold(file)
+        above = (self.real_files[folder] for folder in folders_above(key) if folder in self.real_files)
+        return self.real_files.get(key) or self.real_folders.get(key) or next(above, None)
+
+    def conflict(self, first: Rule, second: Rule, what: str, labels: tuple[str, str]) -> None:
+        places = (self.config.at_source(first.entry, labels[0]), self.config.at_source(second.entry, labels[1]))
+        message = f"the rules on lines {places[0].line} and {places[1].line} {what}"
+        cure = "keep one of the two"
+        self.claims.findings.append(Finding("conflicting-redirects", message, places, help=cure, url=str(first.source)))
+
+    def agree(self, first: Rule, second: Rule) -> None:
+        if _destination(first.target) != _destination(second.target):
+            labels = (f"to {first.target}", f"to {second.target}")
+            self.conflict(first, second, f"send {first.source} to different targets", labels)
+
+    def hides(self, rule: Rule, file: str, what: str, cure: str) -> None:
+        if not rule.expanded:
+            self.claims.findings.append(source_exists(self.config, self.site, rule, file, what, cure))
+
+    def may_write(self, rule: Rule, file: str) -> bool:
+        physical = self.site.listing.physical(file)
+        if physical is None:
+            if not rule.expanded:
+                message = f"{rule.source} is outside the site: a symbolic link on its path leads out, or nowhere"
+                place = self.config.at_source(rule.entry, "postproc will not write here")
+                cure = "replace the link with a copy, or run postproc on the folder that it points to"
+                self.claims.findings.append(Finding("invalid-config", message, (place,), help=cure))
+            return False
+        other_file, other = self.written.setdefault(self.fold(physical), (file, rule))
+        if other_file != file and not (rule.expanded or other.expanded):
+            labels = (f"writes {other_file}", f"writes {file}")
+            self.conflict(other, rule, "name one file on this disk", labels)
+        return other_file == file
+
+    def claim_page(self, rule: Rule) -> None:
+        file = file_for(rule.source.path)
+        served = self.config.host.serve(rule.source.path, self.site.files)
+        real = file if file in self.site.files else served and served.file
+        if real:
+            if not rule.expanded:
+                self.claims.over_existing.append((real, rule))
+        elif first := self.claims.pages.get(file):
+            self.agree(first, rule)
+        elif self.site.listing.physical(file) is not None and (obstacle := self.in_the_way(file)):
+            cure = "remove the rule, or give that another name"
+            self.hides(rule, obstacle, f"{readable(obstacle)}, which has the same name on disk", cure)
+        elif self.may_write(rule, file):
+            self.claims.pages[file] = rule
+
+    def claim_section(self, rule: Rule) -> None:
+        file, name = file_for(rule.source.path), decode(rule.source.fragment)
+        if served := self.config.host.serve(rule.source.path, self.site.files):
+            file = served.file
+        if file in self.site.files:
+            page = self.site.page(file)
+            if page.refresh or any(mark.whole_page for mark in page.marks):
+                cure = "postproc never changes another tool's redirect page; declare that redirect here instead"
+                return self.hides(rule, file, "a redirect that the site already has", cure)
+            if name in page.anchors:
+                return self.hides(rule, file, "a section that is still there", "remove the rule, or rename the anchor")
+        elif obstacle := self.in_the_way(file):
+            return self.hides(rule, obstacle, readable(obstacle), "remove the rule, or give that another name")
+        if self.may_write(rule, file):
+            self.agree(self.claims.sections.setdefault(file, {}).setdefault(name, rule), rule)
+        return None
+
+    def check_files_against_folders(self) -> None:
+        for path, (file, rule) in self.written.items():
+            for folder in folders_above(path):
+                if clash := self.written.get(folder):
+                    labels = (f"needs the file {clash[0]}", f"needs a folder of that name for {file}")
+                    self.conflict(clash[1], rule, f"need {clash[0]} as both a file and a folder", labels)
+
+    def check_outputs(self) -> None:
+        folders = {folder for path in self.written for folder in folders_above(path)} if self.config.outputs else set()
+        taken = set(self.written)
+        for output in self.config.outputs:
+            key = self.fold(output.path)
+            if self.site.listing.physical(output.path) != output.path:
+                code, fault = "invalid-config", "lies behind a symbolic link"
+            elif obstacle := self.in_the_way(output.path):
+                code, fault = "source-exists", f"would replace {obstacle}, which postproc did not write"
+            elif key in taken or key in folders or taken.intersection(folders_above(key)):
+                code, fault = "conflicting-redirects", "is also claimed by a rule or another output"
+            else:
+                taken.add(key)
+                folders.update(folders_above(key))
+                continue
+            place = self.config.text.value((*output.key, "path"), "cannot be written")
+            message = f"the output {output.path} {fault}"
+            self.claims.findings.append(Finding(code, message, (place,), help="choose another path", url=output.path))
+
+
+def claim_sources(config: Config, site: Site, rules: Iterable[Rule]) -> Claims:
+    claimer = _Claimer(config, site)
+    physical = site.listing.physical
+    # A pattern that reaches one file by two paths gets the path without links.
+    for rule in sorted(rules, key=lambda rule: rule.expanded and physical(rule.source.path) != rule.source.path):
+        (claimer.claim_section if rule.source.fragment else claimer.claim_page)(rule)
+    claimer.check_files_against_folders()
+    claimer.check_outputs()
+    return claimer.claims

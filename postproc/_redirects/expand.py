@@ -1,0 +1,144 @@
+"""Turn patterns into exact rules: backwards from their targets, or forwards from the previous release."""
+
+from collections import deque
+from collections.abc import Callable, Collection, Iterable, Iterator
+from itertools import islice
+from typing import NamedTuple
+
+from postproc import _limits
+from postproc._config.model import Config, PatternRule, Rule
+from postproc._findings import Finding, invalid
+from postproc._names import EmptyNameError
+from postproc._patterns import PrefixIndex
+from postproc._site.site import Site
+from postproc._urls import Url, file_for, is_page, path_fault
+
+# The paths of the previous release, read only if a pattern needs them.
+Previous = Callable[[], Collection[str]]
+
+
+class Expansion(NamedTuple):
+    rules: list[Rule]
+    # Rules made from old URLs, and from those rules' sources. Each counts only if it leads somewhere.
+    guessed: list[Rule]
+    needs_previous: dict[PatternRule, str]
+
+
+def why_not_backwards(pattern: PatternRule) -> str | None:
+    if pattern.target.external:
+        return "its target is external"
+    if any(capture.filters for capture in pattern.target.captures):
+        return "a filter cannot be undone"
+    if {capture.name for capture in pattern.source.captures} - {part.name for part in pattern.target.path.captures}:
+        return "the target's path drops a capture"
+    return None
+
+
+def _spellings(file: str) -> Iterator[str]:
+    yield file
+    if file == "index.html":
+        yield ""
+    elif file.endswith("/index.html"):
+        yield file[:-10]
+        yield file[:-11]
+
+
+class _Expander:
+    def __init__(self, config: Config, site: Site) -> None:
+        self.config = config
+        self.site = site
+        self.unreadable = {rule: reason for rule in config.patterns if (reason := why_not_backwards(rule))}
+        self.exact = {(file_for(rule.source.path), rule.source.fragment) for rule in config.rules}
+        self.by_source = PrefixIndex((pattern.source.path, pattern) for pattern in config.patterns)
+        self.work = 0
+
+    def spellings(self, file: str) -> Iterable[str]:
+        return dict.fromkeys([*_spellings(file), *self.config.host.spellings(file)])
+
+    def rule(self, pattern: PatternRule, source: Url, values: dict[str, str]) -> Rule | None:
+        """The rule for one old URL, unless something with a better claim has that URL."""
+        file = file_for(source.path)
+        if (file, source.fragment) in self.exact or path_fault(file):
+            return None
+        if not source.fragment and self.config.host.serve(source.path, self.site.files):
+            return None
+        prefix = len(pattern.source.path.literals[0])
+        for spelling in dict.fromkeys([source.path, *_spellings(file)]):
+            for rival in self.by_source.candidates(spelling):
+                if len(rival.source.path.literals[0]) <= prefix:
+                    break
+                if rival.source.fragment == pattern.source.fragment and any(rival.source.path.readings(spelling)):
+                    return None
+        try:
+            target = pattern.target.fill(values)
+        except EmptyNameError as problem:
+            place = self.config.at_target(pattern.entry, f"for {source}")
+            cure = f"add an exact rule for {source}"
+            raise invalid([Finding("invalid-config", str(problem), (place,), help=cure)]) from None
+        self.work += 1
+        if self.work > _limits.REDIRECTS:
+            message = f"the patterns expand past the limit of {_limits.REDIRECTS:,} redirects"
+            place = self.config.at_source(pattern.entry, "this one crossed it")
+            raise invalid([Finding("invalid-config", message, (place,), help="narrow the patterns that overlap")])
+        return Rule(source, target, pattern.entry, expanded=True)
+
+    def backwards(self, files: Iterable[str], patterns: Iterable[PatternRule]) -> list[Rule]:
+        by_target = PrefixIndex((pattern.target.path, pattern) for pattern in patterns)
+        pending: deque[tuple[str, tuple[PatternRule, ...]]] = deque((file, ()) for file in files)
+        queued = set()
+        rules = []
+        while pending:
+            file, used = pending.popleft()
+            matched = set(used)
+            for spelling in self.spellings(file):
+                for pattern in by_target.candidates(spelling):
+                    if pattern in matched or not (readings := list(islice(pattern.target.path.readings(spelling), 2))):
+                        continue
+                    matched.add(pattern)
+                    if len(readings) > 1:
+                        self.unreadable.setdefault(pattern, f"{spelling} can be read in more than one way")
+                    elif rule := self.rule(pattern, pattern.source.fill(readings[0]), readings[0]):
+                        old = file_for(rule.source.path)
+                        if (old, pattern) in queued or not (is_page(old) or self.config.host.native):
+                            continue
+                        queued.add((old, pattern))
+                        rules.append(rule)
+                        if not rule.source.fragment:
+                            pending.append((old, (*used, pattern)))
+        return rules
+
+    def forwards(self, paths: Collection[str]) -> Iterator[Rule]:
+        for file in sorted({file_for(path) for path in paths}):
+            matched = set()
+            for spelling in self.spellings(file):
+                for pattern in self.by_source.candidates(spelling):
+                    if pattern not in self.unreadable or pattern in matched:
+                        continue
+                    path = spelling if file_for(spelling) == file else file
+                    source = Url(path, fragment=pattern.source.fragment.literals[0])
+                    readings = pattern.source.path.readings(spelling)
+                    if rules := [rule for values in readings if (rule := self.rule(pattern, source, values))]:
+                        matched.add(pattern)
+                        yield next(filter(self.reaches_a_file, rules), rules[0])
+
+    def reaches_a_file(self, rule: Rule) -> bool:
+        return self.config.host.serve(rule.target.path, self.site.files) is not None
+
+
+def expand(config: Config, site: Site, previous: Previous | None) -> Expansion:
+    if not config.patterns:
+        return Expansion([], [], {})
+    expander = _Expander(config, site)
+    unreadable = expander.unreadable
+    targets = {file for file in site.files if is_page(file) or config.host.native}
+    targets.update(file for file, fragment in expander.exact if not fragment)
+    # One page with two readings puts its whole pattern in doubt, so start again without it.
+    while True:
+        known, expander.work = len(unreadable), 0
+        readable = [pattern for pattern in config.patterns if pattern not in unreadable]
+        rules = expander.backwards(sorted(targets), readable)
+        guessed = list(expander.forwards(previous())) if unreadable and previous else []
+        sources = {file_for(rule.source.path) for rule in guessed if not rule.source.fragment}
+        guessed += expander.backwards(sorted(sources), readable)
+        if len(unreadable) == known:
+            return Expansion(rules, guessed, {} if previous else unreadable)

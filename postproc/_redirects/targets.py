@@ -1,0 +1,87 @@
+"""Prove that each rule leads somewhere. A fault is charged to the last rule on the way, once."""
+
+from collections.abc import Iterable, Iterator
+
+from postproc._config.model import Config, Rule
+from postproc._explain import (
+    chain_of,
+    first_hops,
+    hop_locations,
+    loop_finding,
+    loop_key,
+    offer,
+    suggest_anchor,
+    suggest_file,
+)
+from postproc._findings import Finding, Suggestion
+from postproc._resolver import Landing, Resolver
+from postproc._site.site import unreadable
+from postproc._urls import BadUrlError, Url, decode, file_for, is_page, readable
+
+
+def check_targets(config: Config, resolver: Resolver, rules: Iterable[Rule]) -> Iterator[Finding]:
+    site = resolver.site
+    faults: dict[tuple[str, Url], list[Rule]] = {}
+    loops: dict[frozenset[str], Finding] = {}
+    known_loops: dict[int, object] = {}
+    problems: dict[str, str] = {}
+    for rule in rules:
+        landing = resolver.follow(rule.target)
+        if landing.loop:
+            # Every landing in one loop shares its tuple, which spares a long loop being keyed once per rule.
+            if id(landing.loop) not in known_loops:
+                known_loops[id(landing.loop)] = landing.loop
+                if (key := loop_key(landing.loop)) not in loops:
+                    loops[key] = loop_finding(config, site, landing.loop)
+        elif not landing.arrives:
+            if landing.last_rule is None:
+                faults.setdefault(("missing-target", Url(landing.url.path)), []).append(rule)
+        elif landing.file in site.files and is_page(landing.file) and (problem := site.page(landing.file).problem):
+            problems[landing.file] = problem
+        elif landing.file and not site.has_anchor(landing.file, landing.url.fragment) and _owns_fragment(rule, landing):
+            faults.setdefault(("missing-fragment", landing.url._replace(query="")), []).append(rule)
+    yield from loops.values()
+    yield from (unreadable(site.listing, file, problem) for file, problem in problems.items())
+    for (code, url), at_fault in faults.items():
+        yield _finding(config, resolver, code, url, at_fault)
+
+
+def _owns_fragment(rule: Rule, landing: Landing) -> bool:
+    """False if a later rule chose the fragment, and will answer for it."""
+    return landing.fragment_hop is None or landing.fragment_hop.rule is None
+
+
+def _finding(config: Config, resolver: Resolver, code: str, url: Url, rules: list[Rule]) -> Finding:
+    site, first = resolver.site, rules[0]
+    landing, hops = resolver.follow(first.target), first_hops(resolver, first.target)
+    if landing.file is None:
+        message, label = f"{url} is not in the site", "no such page"
+        suggestion = _from_old_page(config, resolver, first) or suggest_file(site, landing.url)
+        cure = "point the rule at a page that exists, or remove it"
+    else:
+        message, label = f"{Url(url.path)} has no anchor #{readable(decode(url.fragment))}", "no such anchor"
+        suggestion = suggest_anchor(site, landing.file, url)
+        cure = "name an anchor of that page, or leave the fragment out"
+    label = f"ends at {url}" if hops else label
+    entries = {rule.entry.key: rule.entry for rule in rules}
+    return Finding(
+        code,
+        message,
+        tuple(config.at_target(entry, label) for entry in entries.values()),
+        hop_locations(config, site, hops),
+        help=offer(suggestion, cure),
+        url=str(url),
+        suggestion=suggestion,
+        chain=(str(first.source), *chain_of(hops, landing)) if hops else (),
+    )
+
+
+def _from_old_page(config: Config, resolver: Resolver, rule: Rule) -> Suggestion | None:
+    """Other tools start every target at the old page, so their users leave out the `./`."""
+    try:
+        url = config.base.read(f"./{rule.target}", file_for(rule.source.path))
+    except BadUrlError:
+        return None
+    if url.external or config.host.serve(url.path, resolver.site.files) is None:
+        return None
+    return Suggestion(str(url), reason="the target read from the old page")

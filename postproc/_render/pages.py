@@ -1,0 +1,127 @@
+"""Render the redirect pages and the outputs."""
+
+from collections.abc import Mapping
+
+from markupsafe import Markup
+
+from postproc import _limits
+from postproc._config.model import Config, Entry, Output, Rule
+from postproc._config.spans import Key
+from postproc._findings import Finding, invalid
+from postproc._redirects.flatten import Redirect
+from postproc._redirects.plan import Plan
+from postproc._render.jinja import BUILT_IN, SECTIONS_ONLY, TemplateFaultError, Templates
+from postproc._render.script import page_mark, script_element
+from postproc._render.splice import insert
+from postproc._site.site import Site
+from postproc._urls import Url, encode_loosely, is_page, is_web, relative_href, way_to_root
+
+_MARKUP_EXTENSIONS = (".html", ".htm", ".xml", ".svg", ".xhtml")
+
+
+def root_of(site: Site, file: str) -> str:
+    return way_to_root(site.listing.physical(file) or file)
+
+
+def href_to(config: Config, file: str, target: Url) -> str:
+    """The link from the page `file` to `target`."""
+    return relative_href(file, target)
+
+
+def section_hrefs(config: Config, redirect: Redirect) -> dict[str, str]:
+    def href(target: Url) -> str:
+        # Naming the file would reload a page that the visitor opened under another spelling.
+        on_page = target.fragment and not target.external and target.path in config.host.spellings(redirect.file)
+        return target.suffix if on_page else href_to(config, redirect.file, target)
+
+    return {name: href(rule.target) for name, rule in redirect.sections.items()}
+
+
+class _Renderer:
+    def __init__(self, config: Config, site: Site, plan: Plan) -> None:
+        self.config = config
+        self.site = site
+        self.plan = plan
+        # Each template, and the first table of the config that names it.
+        self.named: dict[str, Key] = {config.template: ("page",)} if config.template else {}
+        entries: list[Entry | Output] = [rule.entry for rule in config.rules]
+        entries += [*(pattern.entry for pattern in config.patterns), *config.outputs]
+        for entry in entries:
+            if entry.template:
+                self.named.setdefault(entry.template, entry.key)
+        self.templates = Templates(config.path.parent, set(self.named))
+        self.faults: dict[str, Finding] = {}
+
+    def render(self, name: str, context: Mapping[str, object] | None, *, escape: bool = True, limit: int = 0) -> bytes:
+        if name in self.faults:
+            return b""
+        try:
+            text = self.templates.render(name, context, escape=escape, limit=limit or _limits.REDIRECT_PAGE_BYTES)
+        except TemplateFaultError as fault:
+            named_at = self.config.text.value((*self.named.get(name, ()), "template"), "the template is named here")
+            self.faults[name] = fault.finding(named_at)
+            return b""
+        return text.encode(errors="replace")
+
+    def page(self, redirect: Redirect) -> bytes:
+        file, rule = redirect.file, redirect.rule
+        root, sections = root_of(self.site, file), section_hrefs(self.config, redirect)
+        target = href_to(self.config, file, rule.target) if rule else None
+        mark, script = page_mark(root, target), script_element(root, target, sections)
+        context: dict[str, object] = {"_mark": Markup(mark), "redirect_script": Markup(script)}
+        if rule is None:
+            return self.render(SECTIONS_ONLY, {**context, "sections": sections}, limit=_limits.PAGE_BYTES)
+        landed = self.plan.declared.follow(rule.target).file
+        context |= {
+            "source": str(rule.source),
+            "target": target,
+            "canonical": self.canonical(file, rule),
+            "title": self.site.page(landed).title if landed in self.site.files and is_page(landed) else "",
+            "status": rule.entry.status,
+            "vars": {**self.config.vars, **(rule.entry.vars or {})},
+        }
+        name = rule.entry.template or self.config.template or BUILT_IN
+        content = self.render(name, context, limit=_limits.REDIRECT_PAGE_BYTES + len(script))
+        if sections and script.encode() not in content:
+            content = self.add(content, script_element(root, None, sections), root)
+        return content if mark.encode() in content else self.add(content, mark, root)
+
+    @staticmethod
+    def add(content: bytes, element: str, root: str) -> bytes:
+        return insert(content, element, root) or element.encode() + content
+
+    def canonical(self, file: str, rule: Rule) -> str:
+        target = rule.target._replace(fragment="")
+        if target.external:
+            return encode_loosely(str(target)) if is_web(target) else ""
+        if self.config.base.known:
+            return self.config.base.address(target.path) + target.suffix
+        return href_to(self.config, file, target)
+
+    def outputs(self) -> dict[str, bytes]:
+        listed = [
+            {"source": str(rule.source), "target": str(rule.target), "status": rule.entry.status}
+            for rule in (self.plan.rules if self.config.outputs else ())
+        ]
+        base_url = self.config.base.address() if self.config.base.known else ""
+        return {
+            output.path: self.render(
+                output.template,
+                {"redirects": listed, "base_url": base_url, "vars": {**self.config.vars, **output.vars}},
+                escape=output.path.lower().endswith(_MARKUP_EXTENSIONS),
+                limit=_limits.PAGE_BYTES,
+            )
+            for output in self.config.outputs
+        }
+
+
+def render_files(config: Config, site: Site, plan: Plan) -> tuple[dict[str, bytes], dict[str, bytes]]:
+    """The redirect pages and the outputs, by file. Raises for every faulty template at once."""
+    renderer = _Renderer(config, site, plan)
+    for name in renderer.named:
+        renderer.render(name, None)
+    pages = {page.file: renderer.page(page) for page in plan.delivery.pages if not page.exists}
+    outputs = renderer.outputs()
+    if renderer.faults:
+        raise invalid(renderer.faults.values())
+    return pages, outputs

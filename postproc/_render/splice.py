@@ -1,0 +1,56 @@
+"""Put an element into somebody else's page, or take it out, and keep every other byte."""
+
+import re
+from collections.abc import Iterator
+from itertools import islice
+
+from postproc._site import html
+from postproc._site.page import MARK_VERSION
+
+_TRIES = 8
+
+
+def _width(data: bytes) -> str:
+    """A codec that maps ASCII markup to this page's bytes and back, whatever the rest of them mean."""
+    return {b"\xff\xfe": "utf-16-le", b"\xfe\xff": "utf-16-be"}.get(data[:2], "latin-1")
+
+
+def _matches(data: bytes, expression: str) -> Iterator[tuple[int, int]]:
+    """The byte ranges at which an expression matches."""
+    codec = _width(data)
+    text = data[: len(data) // 2 * 2 if codec != "latin-1" else None].decode(codec, "surrogatepass")
+    for match in islice(re.finditer(expression, text, re.IGNORECASE | re.DOTALL), _TRIES):
+        start, end = (len(text[:offset].encode(codec, "surrogatepass")) for offset in match.span())
+        yield start, end
+
+
+def _live(document: html.Document, tag: str, root: str) -> list[html.Element]:
+    found = document.select(f'{tag}[data-root="{root}"]:is([data-postproc], [name="postproc"])')
+    return [element for element in found if element.closest("noscript, svg, math, template") is None]
+
+
+def insert(data: bytes, element: str, root: str) -> bytes | None:
+    """The page with `element` in it, or None if there is no place where it works and changes nothing else."""
+    tag = element[1:].partition(" ")[0]
+    before = html.parse(data)
+    # The end of the head comes first: any earlier could push <meta charset> out of the first 1,024 bytes.
+    places = [r"(?=</head[\s>])", r"(?=<body[\s>])", r"(?=</body[\s>])", r"\Z", r"(?<=>)"]
+    for offset, _ in (span for place in places for span in _matches(data, place)):
+        result = data[:offset] + element.encode(_width(data)) + data[offset:]
+        after = html.parse(result)
+        if added := _live(after, tag, root):
+            added[0].extract()
+            if after.html == before.html:
+                return result
+    return None
+
+
+def remove_snippet(data: bytes, root: str) -> bytes:
+    """The page as it was before `insert`. A copy of the snippet that is only quoted in the page stays."""
+    expression = rf'<script data-postproc="{MARK_VERSION}" data-root="{re.escape(root)}"[^<>]*>[^<]*</script>'
+    live = len(_live(html.parse(data), "script", root))
+    for start, end in _matches(data, expression) if live else ():
+        result = data[:start] + data[end:]
+        if len(_live(html.parse(result), "script", root)) < live:
+            return remove_snippet(result, root)
+    return data

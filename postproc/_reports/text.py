@@ -1,0 +1,109 @@
+"""The report for people, in the manner of rustc."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+import click
+
+from postproc._findings import Finding, Location, Report, counted
+
+FINDINGS_PER_CODE = 50
+PLACES = 3
+_EVIDENCE = 20
+_COLOURS = {"error": "red", "warning": "yellow"}
+# Controls, direction overrides, line separators, and the surrogates that stand for bytes that are not UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+
+
+def _cells(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
+
+
+def _frame(text: str) -> str:
+    return click.style(text, fg="blue", bold=True)
+
+
+def position(place: Location) -> str:
+    return printable(":".join(str(part) for part in (place.file, place.line, place.column) if part is not None))
+
+
+def _places(places: Sequence[tuple[Location, str | None]], gutter: str) -> Iterator[str]:
+    """Each place with its source line. A colour marks it as at fault, and not as evidence."""
+    for number, (place, colour) in enumerate(places):
+        arrow = f"{gutter}{_frame(':::' if number else '-->')} {position(place)}"
+        if place._excerpt is None:
+            yield arrow + (f": {printable(place.label)}" if place.label else "")
+            continue
+        before, marked, after = (printable(part.replace("\t", "    ")) for part in place._excerpt)
+        underline = ("^" if colour else "-") * max(1, _cells(marked))
+        label = click.style(f"{underline} {printable(place.label)}".rstrip(), fg=colour or "blue", bold=True)
+        yield arrow
+        yield f"{_frame(f'{place.line:>{len(gutter)}} |')} {before}{marked}{after}".rstrip()
+        yield f"{gutter} {_frame('|')} {' ' * _cells(before)}{label}"
+
+
+def _finding(finding: Finding, everything: bool) -> Iterator[str]:
+    colour = _COLOURS[finding.severity]
+    heading = click.style(f"{finding.severity}[{finding.code}]", fg=colour, bold=True)
+    yield heading + click.style(f": {printable(finding.message)}", bold=True)
+    most = None if everything else _EVIDENCE if finding.code == "redirect-loop" else PLACES
+    shown = finding.locations[:most]
+    places: list[tuple[Location, str | None]] = []
+    for place in shown:
+        places += [(place.source, colour), (place, None)] if place.source else [(place, colour)]
+    places += ((place, None) for place in finding.related[: None if everything else _EVIDENCE])
+    gutter = " " * max([2, *(len(str(place.line or "")) for place, _ in places)])
+    yield from _places(places, gutter)
+    if more := len(finding.locations) - len(shown) + finding._unlisted:
+        yield f"{gutter} {_frame('=')} and {counted(more, 'more place')}"
+    if finding.help:
+        yield f"{gutter} {_frame('=')} {click.style('help', bold=True)}: {printable(finding.help)}"
+    yield ""
+
+
+def findings_text(report: Report, *, everything: bool = False) -> Iterator[str]:
+    seen: Counter[str] = Counter()
+    for finding in report.findings:
+        seen[finding.code] += 1
+        if everything or seen[finding.code] <= FINDINGS_PER_CODE:
+            yield from _finding(finding, everything)
+    for code, number in seen.items():
+        if number > FINDINGS_PER_CODE and not everything:
+            left = counted(number - FINDINGS_PER_CODE, f"more {code} finding")
+            yield f"{left} not shown; see them with --all or --format json"
+
+
+def _last_line(report: Report) -> str:
+    summary = report.summary
+    faults = [counted(summary[key], key[:-1]) for key in ("errors", "warnings") if summary[key]]
+    verdict = click.style(", ".join(faults) or "ok", fg="green" if report.ok else "red", bold=True)
+    if "unchecked" in summary:
+        facts = (
+            f"checked {counted(summary['pages'], 'page')} and {counted(summary['links'], 'link')}; "
+            f"{summary['ignored']:,} ignored, {summary['unchecked']:,} left unchecked"
+        )
+    elif summary["pages"]:
+        facts = f"{counted(summary['redirects'], 'redirect')} on a site of {counted(summary['pages'], 'page')}"
+    else:
+        return verdict
+    actions = Counter(change.action for change in report.changes)
+    done = ", ".join(f"{action} {counted(number, 'file')}" for action, number in sorted(actions.items()))
+    return f"{verdict}: {facts}" + (f"; {done}" if done else "")
+
+
+def render(report: Report, *, everything: bool = False, list_changes: bool = False) -> str:
+    """Always in colour; the command line strips it unless a terminal is reading."""
+    lines = list(findings_text(report, everything=everything))
+    if list_changes or everything:
+        lines += (f"{change.action} {printable(change.file)}" for change in report.changes)
+    lines += (f"note: {printable(note)}" for note in report.notes)
+    return "\n".join([*lines, _last_line(report), ""])

@@ -1,0 +1,72 @@
+"""The URLs in CSS."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+# CSS without one of these, or an escape that could spell one, holds no URL. The parser is slow enough to care.
+_MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\[^;:{}\s\"']*(?:\s[^;:{}\s\"']*){0,9}\(|@\w*\\", re.I)
+# These take an element of an SVG file. In an image or a font, a fragment need not be an id.
+_TAKES_ELEMENT = frozenset({"filter", "backdrop-filter", "clip-path", "fill", "stroke"})
+_NOT_FETCHED = frozenset({"namespace", "supports", "document", "-moz-document"})
+
+
+class CssUrl(NamedTuple):
+    url: str
+    wants_anchor: bool
+    line: int
+    column: int
+
+
+def css_urls(css: str, *, inline: bool = False) -> tuple[CssUrl, ...]:
+    return _parse(css, inline) if _MAY_HOLD_URL.search(css) else ()
+
+
+def decode_stylesheet(data: bytes) -> str:
+    from tinycss2.bytes import decode_stylesheet_bytes
+
+    text: str = decode_stylesheet_bytes(data)[0]
+    return text
+
+
+# Generators repeat one <style> on every page.
+@lru_cache(maxsize=64)
+def _parse(css: str, inline: bool) -> tuple[CssUrl, ...]:
+    import tinycss2
+
+    found: list[CssUrl] = []
+    pending = [(tinycss2.parse_component_value_list(css, skip_comments=True), "", False)]
+    while pending:
+        found += _urls_in(*pending.pop(), pending, inline)
+    return tuple(sorted(found, key=lambda url: (url.line, url.column)))
+
+
+def _urls_in(
+    tokens: list[Any], name: str, strings_are_urls: bool, pending: list[Any], inline: bool
+) -> Iterator[CssUrl]:
+    """The URLs among sibling tokens. Nested blocks go on `pending`, since CSS may nest deeper than Python recurses."""
+    word, at_rule = "", None
+    for token in tokens:
+        kind = token.type
+        if kind == "whitespace":
+            continue
+        if kind == "ident":
+            word = token.lower_value
+        elif kind == "at-keyword":
+            at_rule = token.lower_value
+            strings_are_urls = at_rule == "import"
+        elif kind == "literal" and token.value == ":":
+            name = name or word
+        elif kind == "{} block" or (kind == "literal" and token.value == ";"):
+            name, at_rule, strings_are_urls = "", None, False
+            if kind != "literal":
+                pending.append((token.content, "", False))
+        elif at_rule in _NOT_FETCHED or (inline and name.startswith("--")):
+            # A URL in a custom property starts at the stylesheet that uses it, which need not be this page.
+            continue
+        elif kind == "function" and not (at_rule == "import" and token.lower_name != "url"):
+            pending.append((token.arguments, name, token.lower_name in ("url", "image-set", "-webkit-image-set")))
+        elif kind == "url" or (kind == "string" and strings_are_urls):
+            if token.value.strip() and not token.value.lstrip().startswith("#"):
+                yield CssUrl(token.value, name in _TAKES_ELEMENT, token.source_line, token.source_column)

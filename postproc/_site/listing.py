@@ -1,0 +1,108 @@
+"""List a site's files once, so that no later question touches the disk."""
+
+import os
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from postproc._findings import Error
+from postproc._urls import folders_above, is_page
+from postproc._writer import LEFTOVER
+
+# Linux gives up on a path after as many links.
+_MOST_LINKS = 40
+
+
+@dataclass(slots=True)
+class Listing:
+    """Paths start at the site's root and use `/` on every system."""
+
+    root: Path
+    files: set[str] = field(default_factory=set)
+    folders: set[str] = field(default_factory=set)
+    # Each symbolic link and the path in the site that it stands for; None if it leads out, or nowhere.
+    links: dict[str, str | None] = field(default_factory=dict)
+    # Linked folders that were not walked, and the folder whose listing they share.
+    aliases: dict[str, str] = field(default_factory=dict)
+    # Pipes, devices and dangling links: never served, and never to be written over.
+    others: set[str] = field(default_factory=set)
+    unreadable: dict[str, str] = field(default_factory=dict)
+    leftovers: list[str] = field(default_factory=list)
+    # Whether the disk takes `A.html` and `a.html` for one file, as on macOS and Windows.
+    folds_case: bool = False
+
+    def on_disk(self, file: str) -> str:
+        """The name under which `file` opens from the working directory."""
+        return os.path.join(self.root, file.replace("/", os.sep))
+
+    def physical(self, file: str) -> str | None:
+        """Where a write to `file` would land, or None if that is outside the site."""
+        return _through(self.links, file) if self.links else file
+
+    def unaliased(self, path: str) -> str:
+        return _through(self.aliases, path) or "" if self.aliases else path
+
+
+def _through(links: dict[str, str | None] | dict[str, str], path: str) -> str | None:
+    for _ in range(_MOST_LINKS):
+        link = next((part for part in (*folders_above(path), path) if part in links), None)
+        if link is None:
+            break
+        if (target := links[link]) is None:
+            return None
+        path = (target + path[len(link) :]).lstrip("/")
+    return path
+
+
+def list_site(root: Path) -> Listing:
+    if not root.is_dir():
+        fault = "is not a folder" if root.exists() else "does not exist"
+        raise Error(f"{root} {fault}; name the folder that your generator builds")
+    listing = Listing(root)
+    real_root = Path(os.path.realpath(root))
+    # Each real folder outside the site is walked once, which also ends every loop.
+    walked: dict[Path, str] = {}
+    pending = [("", False)]
+    while pending:
+        folder, behind_link = pending.pop()
+        for entry in _entries(listing, folder):
+            path = folder + entry.name
+            if entry.is_symlink():
+                real = Path(os.path.realpath(entry.path))
+                inside = real.is_relative_to(real_root) and os.path.exists(entry.path)
+                target = listing.links[path] = "/".join(real.relative_to(real_root).parts) if inside else None
+                if not os.path.isdir(entry.path):
+                    (listing.files if os.path.isfile(entry.path) else listing.others).add(path)
+                    continue
+                listing.folders.add(path)
+                if target is not None and (behind_link or not target or folder.startswith(target + "/")):
+                    listing.aliases[path] = target
+                elif target is None and walked.setdefault(real, path) != path:
+                    listing.aliases[path] = walked[real]
+                elif real not in real_root.parents:
+                    pending.append((path + "/", True))
+            elif entry.is_dir():
+                listing.folders.add(path)
+                pending.append((path + "/", behind_link))
+            elif not entry.is_file():
+                listing.others.add(path)
+            elif not LEFTOVER.fullmatch(entry.name):
+                listing.files.add(path)
+            elif not behind_link:
+                listing.leftovers.append(path)
+    page = next(filter(is_page, listing.files), None)
+    if page is None:
+        raise Error(f"{root} holds no HTML pages; build the site first, and name the folder that holds the result")
+    twin = page[:-3] + page[-3:].swapcase()
+    listing.folds_case = twin not in listing.files and os.path.exists(listing.on_disk(twin))
+    return listing
+
+
+def _entries(listing: Listing, folder: str) -> list[os.DirEntry[str]]:
+    try:
+        with os.scandir(listing.on_disk(folder)) as entries:
+            return sorted(entries, key=lambda entry: entry.name)
+    except OSError as problem:
+        if not folder:
+            raise Error(f"cannot read {listing.root}: {problem.strerror}") from None
+        listing.unreadable[folder] = problem.strerror or "cannot be listed"
+        return []

@@ -1,0 +1,53 @@
+"""What postproc knows about one page."""
+
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from postproc._urls import decode
+
+MARK_VERSION = "1"
+
+
+class Mark(NamedTuple):
+    """What a run left in a page. `root` is the way back to that run's site, and targets start at the page."""
+
+    root: str
+    # False for a snippet in somebody else's page.
+    whole_page: bool
+    to: str | None
+    sections: Mapping[str, str]
+
+
+class Page(NamedTuple):
+    # Joined by NUL, which no id can hold: one string is far cheaper than a set to keep and to send.
+    ids: str = ""
+    title: str = ""
+    base_href: str | None = None
+    # The target of a refresh without delay.
+    refresh: str | None = None
+    keeps_fragment: bool = False
+    marks: tuple[Mark, ...] = ()
+    # Why the file could not be read.
+    problem: str | None = None
+
+    @property
+    def anchors(self) -> frozenset[str]:
+        return _anchor_set(self.ids)
+
+    def has_anchor(self, fragment: str) -> bool:
+        """Whether a browser finds a place to scroll to. An unreadable page gets the benefit of the doubt."""
+        name = anchor_name(fragment)
+        if not name or name.startswith(("/", "!", "svgView(")) or self.problem:
+            return True
+        return name in self.anchors or decode(name) in self.anchors or decode(name).lower() == "top"
+
+
+def anchor_name(fragment: str) -> str:
+    """The fragment without its text directive."""
+    return fragment.partition(":~:")[0]
+
+
+@lru_cache(maxsize=256)
+def _anchor_set(ids: str) -> frozenset[str]:
+    return frozenset(ids.split("\0")) - {""}

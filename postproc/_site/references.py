@@ -1,0 +1,127 @@
+"""Which attributes of which elements a browser follows."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from postproc._site import html
+from postproc._site.css import css_urls
+from postproc._site.html import Document, Element
+
+IGNORE_ATTRIBUTE = "data-postproc-ignore"
+
+# Attributes whose fragment names an anchor, and those whose fragment is for the viewer: `logo.svg#only-dark`.
+_NAVIGATES = {"a": "href", "area": "href", "iframe": "src", "frame": "src", "object": "data", "embed": "src"}
+_LOADS = {
+    "img": ("src",),
+    "script": ("src",),
+    "link": ("href",),
+    "video": ("src", "poster"),
+    "audio": ("src",),
+    "source": ("src",),
+    "track": ("src",),
+    "body": ("background",),
+    "table": ("background",),
+}
+_SRCSET = {"img": "srcset", "source": "srcset", "link": "imagesrcset"}
+_SVG_LOADS = frozenset({"image", "feImage", "script"})
+_SVG_POINTS = frozenset({"use", "textPath", "mpath"})
+_SOCIAL = re.compile(r"og:url|(?:og|twitter):(?:image|video|audio)(?::url|:secure_url|:src)?")
+_CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+|(?:[^,(]++|\([^)]*+\)?)*+)", re.ASCII)
+
+# The elements that may hold a reference, apart from `<a href>`, `xlink:href` and `style`.
+TAGS = frozenset({*_NAVIGATES, *_LOADS, *_SVG_LOADS, *_SVG_POINTS, "meta", "style", "input", "form"}) - {"a"}
+_TAGS_AND_A = TAGS | {"a"}
+# No URL in CSS goes without a bracket.
+STYLED = '[style*="("]'
+
+
+class Reference(NamedTuple):
+    """A URL as written. `kind` says what becomes of its fragment."""
+
+    text: str
+    # "anchor": looked up. "file": not looked up. "element": looked up, and on its own it ignores <base>.
+    kind: str
+    # None for the text of the element.
+    attribute: str | None
+
+
+def references(element: Element) -> Iterator[Reference]:
+    """Every reference of one element, but for its `style` attribute."""
+    tag = element.tag
+    if tag == "meta":
+        yield from _meta(element)
+        return
+    if tag == "style":
+        yield from _css(element.text, None)
+        return
+    if tag == "iframe" and (inner := element.attr("srcdoc")) is not None:
+        # The inner page's links start at the outer page's address.
+        for _, reference in all_references(html.parse(inner)):
+            if not reference.text.startswith("#"):
+                yield reference._replace(attribute="srcdoc")
+        return
+    if not _is_fetched(element):
+        return
+    if (attribute := _NAVIGATES.get(tag)) and (text := element.attr(attribute)) is not None:
+        yield Reference(text, "anchor", attribute)
+    elif tag == "a" or tag in _SVG_LOADS or tag in _SVG_POINTS:
+        attribute = "href" if element.attr("href") is not None else "xlink:href"
+        if (text := element.attr(attribute)) and element.namespace.value == "svg":
+            if not (text.startswith("#") and element.closest("template")):
+                kind = "anchor" if tag == "a" else "element" if tag in _SVG_POINTS else "file"
+                yield Reference(text, kind, attribute)
+            return
+    for attribute in {"input": ("src",), "form": ("action",)}.get(tag) or _LOADS.get(tag, ()):
+        if (text := element.attr(attribute)) and text.strip(html.SPACE):
+            yield Reference(text, "file", attribute)
+    if (attribute := _SRCSET.get(tag)) and (text := element.attr(attribute)):
+        for candidate in _CANDIDATE.finditer(text.rstrip(html.SPACE + ",")):
+            yield Reference(candidate[1], "file", attribute)
+
+
+def style_references(element: Element) -> Iterator[Reference]:
+    return _css(element.attr("style") or "", "style")
+
+
+def all_references(root: Document) -> Iterator[tuple[Element, Reference]]:
+    """Every reference in document order. `scan` has a faster way for whole pages."""
+    styled = set(root.select(STYLED))
+    for element in root.iter_elements(None if styled else _TAGS_AND_A):
+        if element.tag in _TAGS_AND_A:
+            for reference in references(element):
+                yield element, reference
+        if styled and element in styled:
+            for reference in style_references(element):
+                yield element, reference
+
+
+def _is_fetched(element: Element) -> bool:
+    tag = element.tag
+    if tag == "link":
+        relations = set((element.attr("rel") or "").lower().split())
+        return bool(relations - {"preconnect", "dns-prefetch", "pingback", "profile", "webmention"})
+    if tag == "script":
+        kind = (element.attr("type") or "").strip().lower()
+        return kind in ("", "module") or "javascript" in kind or "ecmascript" in kind
+    if tag == "input":
+        return (element.attr("type") or "").lower() == "image"
+    if tag == "form":
+        # No static file takes a POST.
+        return (element.attr("method") or "get").lower() == "get"
+    return True
+
+
+def _meta(element: Element) -> Iterator[Reference]:
+    if refresh := html.read_refresh(element):
+        if refresh[1]:
+            yield Reference(refresh[1], "anchor", "content")
+    elif _SOCIAL.fullmatch(element.attr("property") or element.attr("name") or "") and (
+        text := element.attr("content")
+    ):
+        yield Reference(text, "file", "content")
+
+
+def _css(css: str, attribute: str | None) -> Iterator[Reference]:
+    for found in css_urls(css, inline=attribute is not None):
+        yield Reference(found.url, "anchor" if found.wants_anchor else "file", attribute)

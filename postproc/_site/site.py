@@ -1,0 +1,109 @@
+"""A built site as the rest of the package sees it."""
+
+import os
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+
+from postproc import _limits
+from postproc._findings import Finding, Location
+from postproc._site import html
+from postproc._site.listing import Listing
+from postproc._site.page import Mark, Page
+from postproc._site.record import RECORD_NAME, Record, digest, read_record
+from postproc._suggest import NearFiles
+from postproc._urls import is_page, readable, way_to_root
+
+# By whether the page is UTF-16. Without its last byte, the second fits either byte order.
+_MARK_WORDS = (b"postproc", "postproc".encode("utf-16-le")[:-1])
+
+
+def read_file(path: str) -> bytes:
+    with open(path, "rb", buffering=0) as stream:
+        if os.fstat(stream.fileno()).st_size > _limits.PAGE_BYTES:
+            raise OSError(0, f"it is over the limit of {_limits.PAGE_BYTES // _limits.MEGABYTE} MB")
+        return stream.read()
+
+
+def unreadable(listing: Listing, file: str, problem: str) -> Finding:
+    place = Location(listing.on_disk(file))
+    return Finding("unreadable-file", f"cannot read {readable(file)}: {problem}", (place,), url=readable(file))
+
+
+def _marked_pages(listing: Listing) -> dict[str, Page]:
+    """Parse only the pages that hold the mark's word: looking for it costs a thirtieth of a parse."""
+    pages = {}
+    for file in filter(is_page, listing.files):
+        try:
+            data = read_file(listing.on_disk(file))
+        except OSError:
+            continue
+        if _MARK_WORDS[data.startswith((b"\xff\xfe", b"\xfe\xff"))] in data:
+            pages[file] = html.read_page(html.parse(data))
+    return pages
+
+
+class Site:
+    """The listing, with pages parsed when first asked for.
+
+    In a managed site, one with a config, what earlier runs wrote does not count: the config says what will be there.
+    `pages`, if given, must hold every HTML page.
+    """
+
+    def __init__(self, listing: Listing, *, managed: bool, pages: Mapping[str, Page] | None = None) -> None:
+        self.listing = listing
+        self.managed = managed
+        self._pages = dict(pages) if pages is not None else _marked_pages(listing) if managed else {}
+        self.own_pages: set[str] = set()
+        self.snippet_pages: set[str] = set()
+        for file, page in self._pages.items():
+            for mark in page.marks:
+                if self.owns(file, mark):
+                    (self.own_pages if mark.whole_page else self.snippet_pages).add(file)
+        for file in self.own_pages:
+            del self._pages[file]
+        self.record: Record = read_record(listing.root) if managed else {}
+        self.own_outputs = set(self._unchanged(self.record.get("outputs", {})))
+        # The files that the generator, or a person, put there.
+        self.files = listing.files - self.own_pages - self.own_outputs - {RECORD_NAME}
+
+    def _unchanged(self, digests: Mapping[str, list[str]]) -> Iterable[str]:
+        for file in digests.keys() & self.listing.files:
+            try:
+                if self.listing.physical(file) == file and digest(self.read(file)) in digests[file]:
+                    yield file
+            except OSError:
+                continue
+
+    def owns(self, file: str, mark: Mark) -> bool:
+        physical = self.listing.physical(file)
+        return self.managed and physical is not None and mark.root == way_to_root(physical)
+
+    def read(self, file: str) -> bytes:
+        return read_file(self.listing.on_disk(file))
+
+    def page(self, file: str) -> Page:
+        """The facts of an HTML or SVG file."""
+        if (page := self._pages.get(file)) is None:
+            try:
+                page = html.read_page(html.parse(self.read(file)))
+            except OSError as problem:
+                page = Page(problem=problem.strerror)
+            self._pages[file] = page
+        return page
+
+    def has_anchor(self, file: str, fragment: str) -> bool:
+        """In other files than HTML and SVG, a fragment is an instruction to the viewer."""
+        if not fragment or file not in self.files or not (is_page(file) or file.lower().endswith(".svg")):
+            return True
+        return self.page(file).has_anchor(fragment)
+
+    def anchors(self, file: str) -> frozenset[str]:
+        return self.page(file).anchors if file in self.files and is_page(file) else frozenset()
+
+    @cached_property
+    def near(self) -> NearFiles:
+        return NearFiles(self.files)
+
+    @property
+    def page_count(self) -> int:
+        return sum(map(is_page, self.files))
