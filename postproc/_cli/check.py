@@ -1,0 +1,44 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from postproc._cli import options
+from postproc._cli.output import Output, progress
+from postproc._commands.check import CheckOptions, run_check
+from postproc._config.load import load_config
+from postproc._findings import Report
+from postproc._workers import core_count
+
+
+@click.command("check", short_help="Check the redirects and every link of a site.")
+@options.site_argument
+@click.option("--exclude", multiple=True, metavar="GLOB", help="Do not check the links on these pages.")
+@click.option("--ignore", multiple=True, metavar="GLOB", help="Do not check links to these targets.")
+@click.option("--baseline", type=options.FILE, help="Report only the faults that FILE does not list.")
+@click.option("--update-baseline", is_flag=True, help="Write the present faults to the baseline.")
+@options.site_options
+@options.strict_option
+@options.jobs_option
+@options.report_options
+def command(
+    site: Path,
+    config: Path | None,
+    base_url: str | None,
+    host: str | None,
+    jobs: int | None,
+    format_name: str,
+    output: Path | None,
+    everything: bool,
+    **given: Any,
+) -> int:
+    """Check the redirects and every link and anchor of SITE, as if `apply` had run."""
+    shown = Output(format_name, output, everything)
+
+    def check() -> Report:
+        settings = load_config(config, base_url=base_url, host=host)
+        with progress() as update:
+            chosen = CheckOptions(jobs=jobs or core_count(), brief=shown.brief, progress=update, **given)
+            return run_check(site, settings, chosen)
+
+    return shown.run(check)

@@ -1,0 +1,121 @@
+"""`check`: validate the redirects and every link, as if `apply` had run."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+from postproc._commands.prepare import prepare
+from postproc._config.load import StrPath, load_config, site_globs
+from postproc._config.model import Config
+from postproc._findings import Error, Report, level_of, make_report
+from postproc._links.baseline import baseline_notes, baseline_of, compare, read_baseline, render_baseline
+from postproc._links.judge import Judge
+from postproc._links.places import findings_for
+from postproc._links.scan import Batch, holds_links, scan
+from postproc._links.tally import checked_targets, tally
+from postproc._patterns import Globs
+from postproc._site.listing import Listing, list_site
+from postproc._site.site import unreadable
+from postproc._urls import folder_of, is_page
+from postproc._workers import Progress, in_batches, map_batches, no_progress
+from postproc._writer import write_file
+
+
+@dataclass(frozen=True, slots=True)
+class CheckOptions:
+    strict: bool = False
+    jobs: int = 1
+    exclude: Sequence[str] = ()
+    ignore: Sequence[str] = ()
+    baseline: Path | None = None
+    update_baseline: bool = False
+    # Look up only what the shortened text report shows.
+    brief: bool = False
+    progress: Progress = no_progress
+
+
+def check(
+    site: StrPath,
+    *,
+    config: StrPath | None = None,
+    base_url: str | None = None,
+    host: str | None = None,
+    strict: bool = False,
+    jobs: int = 1,
+    exclude: Sequence[str] = (),
+    ignore: Sequence[str] = (),
+    baseline: StrPath | None = None,
+    update_baseline: bool = False,
+) -> Report:
+    """Check the redirects and every link of the built site. With `jobs` above 1, guard your `__main__`."""
+    options = CheckOptions(
+        strict=strict,
+        jobs=jobs,
+        exclude=[exclude] if isinstance(exclude, str) else exclude,
+        ignore=[ignore] if isinstance(ignore, str) else ignore,
+        baseline=None if baseline is None else Path(baseline),
+        update_baseline=update_baseline,
+    )
+    return run_check(Path(site), load_config(config, base_url=base_url, host=host), options)
+
+
+def run_check(root: Path, config: Config, options: CheckOptions) -> Report:
+    if options.update_baseline and options.baseline is None:
+        raise Error("--update-baseline needs --baseline FILE")
+    # Even a baseline that is to be replaced is read, so that a mistyped name does not cost another file.
+    is_new = options.baseline is None or (options.update_baseline and not options.baseline.exists())
+    known = {} if is_new or options.baseline is None else read_baseline(options.baseline)
+    exclude = Globs([*config.exclude, *site_globs(options.exclude, config.base)])
+    ignore = Globs([*config.ignore, *site_globs(options.ignore, config.base)])
+
+    listing = list_site(root)
+    batches = _scan_site(listing, config, options)
+    pages = {file: page for batch in batches for file, page in zip(batch.files, batch.pages, strict=True)}
+    site, plan = prepare(config, listing, pages)
+    if config.names_templates:
+        from postproc._render.pages import render_files
+
+        render_files(config, site, plan)
+
+    judge = Judge(config, plan, ignore)
+    judge.judge_all(checked_targets(batches, site, exclude))
+    faults, counts = tally(batches, judge.verdicts, site, exclude)
+    faults = [fault for fault in faults if level_of(fault.code, config.severity) != "off"]
+
+    notes = []
+    if options.baseline is not None and options.update_baseline:
+        known = baseline_of(faults)
+        write_file(options.baseline, render_baseline(known))
+    if options.baseline is not None:
+        comparison = compare(faults, known)
+        faults, notes = comparison.new, baseline_notes(comparison, options.baseline)
+        counts.update(baselined=comparison.known, fixed=len(comparison.fixed))
+
+    problems = {file: page.problem for file, page in pages.items() if page.problem} | listing.unreadable
+    findings = [
+        *(finding for finding in plan.findings if finding.code != "unreadable-file"),
+        *(unreadable(listing, file, problem) for file, problem in sorted(problems.items()) if not exclude.match(file)),
+        *findings_for(faults, listing, brief=options.brief, jobs=options.jobs),
+    ]
+    report = make_report(
+        findings,
+        config.severity,
+        strict=options.strict,
+        pages=sum(is_page(file) and not exclude.match(file) for file in site.files),
+        links=counts.pop("checked", 0),
+        redirects=plan.count,
+        **{"ignored": 0, "unchecked": 0, **counts},
+    )
+    return replace(report, notes=tuple(notes))
+
+
+def _scan_site(listing: Listing, config: Config, options: CheckOptions) -> list[Batch]:
+    # A folder's files stay together, since they share most of their links.
+    files = sorted((file for file in listing.files if holds_links(file, config.base)), key=lambda f: (folder_of(f), f))
+    work = in_batches(files, options.jobs)
+    batches = []
+    for batch in map_batches(partial(scan, str(listing.root), config.base, config.host), work, options.jobs):
+        batches.append(batch)
+        options.progress("reading pages", len(batches), len(work))
+    return batches

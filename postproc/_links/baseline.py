@@ -1,0 +1,73 @@
+"""The baseline: faults that a site already had, so that CI fails on new ones only."""
+
+import json
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from postproc._findings import Error, counted
+from postproc._links.judge import Fault
+from postproc._text import read_text
+
+VERSION = 1
+# A link on this many pages comes from a template, and a new page that has it too is no new fault.
+_EVERYWHERE = 25
+
+# By code and URL: the files in which the fault is known, or None for all of them.
+Baseline = Mapping[tuple[str, str], frozenset[str] | None]
+
+
+class Comparison(NamedTuple):
+    new: list[Fault]
+    known: int
+    fixed: list[tuple[str, str]]
+
+
+def read_baseline(path: Path) -> Baseline:
+    if not path.exists():
+        raise Error(f"the baseline {path} does not exist; create it with --update-baseline")
+    try:
+        content = json.loads(read_text(path))
+        if (version := content["version"]) != VERSION:
+            raise Error(f"{path} has version {version}, and this postproc reads {VERSION}; upgrade postproc")
+        return {
+            (str(entry["code"]), str(entry["url"])): frozenset(entry["files"]) if "files" in entry else None
+            for entry in content["known"]
+        }
+    except (ValueError, KeyError, TypeError, RecursionError):
+        raise Error(f"{path} is not a baseline, or is damaged; delete it and run with --update-baseline") from None
+
+
+def baseline_of(faults: Iterable[Fault]) -> Baseline:
+    return {(each.code, each.url): frozenset(each.uses) if len(each.uses) < _EVERYWHERE else None for each in faults}
+
+
+def render_baseline(baseline: Baseline) -> bytes:
+    """One line for each entry, which keeps diffs and merges small."""
+    entries = (
+        {"code": code, "url": url} | ({} if files is None else {"files": sorted(files)})
+        for (code, url), files in sorted(baseline.items(), key=lambda entry: entry[0])
+    )
+    lines = ",".join(f"\n  {json.dumps(entry)}" for entry in entries)
+    return f'{{"version": {VERSION}, "known": [{lines}\n]}}\n'.encode()
+
+
+def compare(faults: Iterable[Fault], baseline: Baseline) -> Comparison:
+    new, known, present = [], 0, set()
+    for fault in faults:
+        present.add(key := (fault.code, fault.url))
+        files = baseline.get(key, frozenset())
+        uses = {} if files is None else {file: texts for file, texts in fault.uses.items() if file not in files}
+        if uses:
+            new.append(Fault(fault.code, fault.url, fault.describe, uses))
+        else:
+            known += 1
+    return Comparison(new, known, sorted(baseline.keys() - present))
+
+
+def baseline_notes(comparison: Comparison, path: Path) -> list[str]:
+    notes = [f"{counted(comparison.known, 'known fault')} in {path} not reported"] if comparison.known else []
+    if fixed := comparison.fixed:
+        names = ", ".join(url for _, url in fixed[:5]) + (", ..." if len(fixed) > 5 else "")
+        notes.append(f"{counted(len(fixed), 'fault')} in {path} now fixed ({names}); run with --update-baseline")
+    return notes
