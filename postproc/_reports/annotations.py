@@ -1,0 +1,38 @@
+"""What the formats for CI systems share: where a finding is shown, and what is said there."""
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from postproc._findings import Finding, Location, Report, counted
+from postproc._reports.text import position, printable
+
+
+def places_to_edit(locations: Iterable[Location]) -> list[Location]:
+    """Each place once, in the author's file where that is known. Those come first: only they are in a pull request."""
+    ordered = sorted(locations, key=lambda at: at.source is None)
+    return list({(at.file, at.line, at.column): at for at in (at.source or at for at in ordered)}.values())
+
+
+def repository_path(file: str) -> str:
+    """The path from the top of the checkout, which a workflow step may have left. A file outside it is absolute."""
+    here, path = Path.cwd(), Path(os.path.abspath(file))
+    workspace = Path(os.path.realpath(os.environ.get("GITHUB_WORKSPACE", ".")))
+    top = workspace if here.is_relative_to(workspace) else here
+    return (path.relative_to(top) if path.is_relative_to(top) else path).as_posix()
+
+
+def explain(finding: Finding, most_places: int) -> str:
+    """The finding in a few lines of plain text, for a reader who sees nothing else."""
+    lines = [finding.message]
+    if finding.help:
+        lines.append(f"help: {finding.help}")
+    for word, places in (("at", places_to_edit(finding.locations)), ("see", places_to_edit(finding.related))):
+        lines += (f"{word} {position(at)}" + (f": {at.label}" if at.label else "") for at in places[:most_places])
+        if len(places) > most_places:
+            lines.append(f"and {counted(len(places) - most_places, 'more place')}")
+    return "\n".join(map(printable, lines))
+
+
+def verdict(report: Report) -> str:
+    return f"{counted(report.summary['errors'], 'error')}, {counted(report.summary['warnings'], 'warning')}"
