@@ -1,0 +1,123 @@
+"""action.yml: linted, and its last step run in bash as a runner would run it."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import yaml
+from support import need
+
+ROOT = Path(__file__).parent.parent
+ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
+STEPS = ACTION["runs"]["steps"]
+RECIPES = re.findall(r"```yaml\n# (\S+)\n(.*?)```", (ROOT / "docs/recipes.md").read_text(), re.DOTALL)
+
+
+def check_schema(name, file):
+    command = [sys.executable, "-m", "check_jsonschema", "--builtin-schema", f"vendor.{name}", file]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_action_matches_its_schema():
+    check_schema("github-actions", ROOT / "action.yml")
+
+
+def test_gitlab_recipe_matches_its_schema(tmp_path):
+    (tmp_path / "ci.yml").write_text(dict(RECIPES)[".gitlab-ci.yml"])
+    check_schema("gitlab-ci", tmp_path / "ci.yml")
+
+
+def test_actionlint_accepts_the_steps_and_the_recipe(tmp_path):
+    actionlint = need("actionlint")
+    need("shellcheck")
+    # actionlint reads an action's inputs where a workflow uses it, but its steps only if they are a workflow's.
+    inputs = {name: {"type": "string"} for name in ACTION["inputs"]}
+    steps = {"on": {"workflow_call": {"inputs": inputs}}, "jobs": {"all": {"runs-on": "ubuntu-latest", "steps": STEPS}}}
+    recipe, uses = re.subn(r"uses: OWNER/postproc@\S+", "uses: ./", dict(RECIPES)[".github/workflows/docs.yml"])
+    workflows = tmp_path / ".github/workflows"
+    workflows.mkdir(parents=True)
+    (tmp_path / ".git").mkdir()
+    shutil.copy(ROOT / "action.yml", tmp_path)
+    (workflows / "steps.yml").write_text(yaml.safe_dump(steps))
+    (workflows / "recipe.yml").write_text(recipe)
+    done = subprocess.run([actionlint], cwd=tmp_path, capture_output=True, text=True, check=False)
+    assert uses
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_no_expression_is_pasted_into_a_script():
+    assert not [step for step in STEPS if "${{" in step.get("run", "")]
+
+
+@pytest.fixture
+def action(project, tmp_path_factory):
+    need("bash")
+
+    def run(**given):
+        values = {f"inputs.{name}": given.get(name, spec.get("default", "")) for name, spec in ACTION["inputs"].items()}
+        values["steps.install.outputs.postproc"] = str(Path(sys.executable).with_name("postproc"))
+        step = STEPS[-1]
+        env = {name: values[expression.strip("${ }")] for name, expression in step["env"].items()}
+        env |= {"RUNNER_TEMP": str(tmp_path_factory.mktemp("runner")), "GITHUB_WORKSPACE": os.getcwd()}
+        command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
+        folder = values["inputs.working-directory"]
+        return subprocess.run(command, cwd=folder, env=os.environ | env, capture_output=True, text=True, check=False)
+
+    return run
+
+
+def test_check_prints_the_text_then_annotates_from_the_top_of_the_checkout(project, action):
+    site = "-my $(touch ran) site"
+    project.write({f"web/{site}/index.html": '<a href="gone.html">x</a>'})
+    done = action(site=site, **{"working-directory": "web"})
+    token = done.stdout.splitlines()[0].removeprefix("::stop-commands::")
+    text, annotations = done.stdout.split(f"\n::{token}::\n")
+    assert done.returncode == 1
+    assert "gone.html" in text
+    assert annotations.startswith(f"::error file=web/{site}/index.html,line=1,col=10,title=broken-link::")
+    assert not Path("web/ran").exists()
+
+
+def test_args_are_one_to_a_line(project, action):
+    project.write({"site/index.html": '<a href="a b.html">x</a><a href="c.html">x</a>'})
+    assert action(site="site", args="--ignore=a b.html\n").returncode == 1
+    assert action(site="site", args="--ignore=a b.html\r\n\n  --ignore=c*\n").returncode == 0
+
+
+def test_apply_takes_config_and_strict(project, action):
+    project.write({"site/index.html": "", "my.toml": '[redirects]\n"old.html" = "/"\n"a/*" = "b/*"'})
+    assert action(command="apply", site="site", config="my.toml", strict="true").returncode == 1
+    assert not Path("site/old.html").exists()
+    assert action(command="apply", site="site", config="my.toml").returncode == 0
+    assert Path("site/old.html").exists()
+
+
+def test_diff_writes_another_format(project, action):
+    project.write({"site/index.html": "", "old one/index.html": "", "old one/gone.html": ""})
+    done = action(command="diff", old="old one", site="site", format="json", output="report.json")
+    assert done.returncode == 1
+    assert [finding["url"] for finding in json.loads(Path("report.json").read_text())["findings"]] == ["gone.html"]
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"site": ""}, "site is missing"),
+        ({"command": "import"}, "check, apply or diff"),
+        ({"command": "diff"}, "needs the input old"),
+        ({"old": "x"}, "needs command: diff"),
+        ({"strict": "yes"}, "true or false"),
+        ({"format": "sarif"}, "needs the input output"),
+        ({"site": "nowhere"}, "nowhere"),
+    ],
+)
+def test_bad_inputs_are_named(action, given, cause):
+    done = action(**{"site": "site", **given})
+    assert done.returncode == 2
+    assert cause in done.stdout
