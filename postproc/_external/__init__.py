@@ -1,0 +1,1 @@
+"""Links to other sites: asking their servers, and judging the answers."""

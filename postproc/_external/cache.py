@@ -1,0 +1,61 @@
+"""The file that remembers which remote URLs worked, and when."""
+
+import json
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from postproc._config.model import External
+from postproc._findings import Error
+from postproc._text import read_text
+from postproc._urls import join
+from postproc._writer import write_file
+
+VERSION = 1
+_DAY = 24 * 60 * 60
+
+
+class Success(NamedTuple):
+    checked: float
+    hops: tuple[str, ...]
+    moved_to: str | None
+    fragments: tuple[str, ...]
+
+
+def read_cache(settings: External, now: float) -> dict[str, Success]:
+    """The entries that are young enough. Whatever cannot be understood only costs a request."""
+    if settings.cache is None:
+        return {}
+    try:
+        stored = json.loads(read_text(settings.cache))
+    except (Error, ValueError, RecursionError):
+        return {}
+    match stored:
+        case {"version": version, "allow_private": allow_private, "urls": dict(urls)} if (
+            version == VERSION and allow_private == settings.allow_private
+        ):
+            return {
+                address: success
+                for address, entry in urls.items()
+                if (success := _success(entry)) and now - settings.cache_days * _DAY < success.checked <= now
+            }
+    return {}
+
+
+def _success(entry: object) -> Success | None:
+    match entry:
+        case {
+            "checked": int(checked),
+            "hops": list(hops),
+            "moved_to": str() | None as moved_to,
+            "fragments": list(fragments),
+        } if all(isinstance(text, str) for text in hops + fragments):
+            if moved_to is None or join(moved_to, ""):
+                return Success(checked, tuple(hops), moved_to, tuple(fragments))
+    return None
+
+
+def write_cache(settings: External, successes: Mapping[str, Success]) -> None:
+    if settings.cache is not None:
+        urls = {address: {**entry._asdict(), "checked": int(entry.checked)} for address, entry in successes.items()}
+        stored = {"version": VERSION, "allow_private": settings.allow_private, "urls": urls}
+        write_file(settings.cache, json.dumps(stored, sort_keys=True).encode() + b"\n")

@@ -1,0 +1,222 @@
+"""One polite request: the address guard, the limit for each host, retries and back-off."""
+
+import asyncio
+import errno
+import ssl
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass
+from email.utils import mktime_tz, parsedate_tz
+from enum import Enum, auto
+from http.client import responses
+from importlib.metadata import version
+from typing import NamedTuple
+
+import aiohttp
+import webencodings
+from yarl import URL
+
+from postproc._config.model import External
+from postproc._external.addresses import Names, Network, is_local
+from postproc._external.environment import Proxies
+from postproc._limits import MEGABYTE
+from postproc._site.html import parse, read_page
+from postproc._site.page import Page
+
+BODY_BYTES = 8 * MEGABYTE
+LONGEST_PAUSE = 60
+# After this many URLs in a row without a usable answer, the rest of a host's URLs are not tried.
+PATIENCE = 12
+# Under the 256 open files that macOS allows by default.
+_REQUESTS_AT_ONCE = 200
+# Some sites send a Content-Security-Policy far beyond aiohttp's 8 KB.
+_HEADER_BYTES = 128 * 1024
+_BUSY = (408, 429, 502, 503, 504)
+_PRIVATE_CURE = "if every page is trusted, set [external] allow_private = true"
+
+
+class Fault(Enum):
+    REFUSED = auto()  # by postproc, which sent nothing
+    UNKNOWN_HOST = auto()
+    UNREACHABLE = auto()
+    NO_ANSWER = auto()
+    UNUSABLE = auto()
+
+
+class Answer(NamedTuple):
+    reason: str
+    status: int = 0
+    fault: Fault | None = None
+    help: str | None = None
+    location: str | None = None
+    retry_after: float | None = None
+    # None unless a whole HTML page was read.
+    page: Page | None = None
+
+    @property
+    def host_in_trouble(self) -> bool:
+        return self.fault in (Fault.UNREACHABLE, Fault.NO_ANSWER) or self.status in _BUSY
+
+
+@dataclass(slots=True)
+class _Host:
+    slots: asyncio.Semaphore
+    queued: int = 0
+    quiet_until: float = 0
+    failures: int = 0
+    given_up: Answer | None = None
+
+
+class Client:
+    def __init__(self, settings: External, network: Network) -> None:
+        self._settings = settings
+        self._network = network
+        self._proxies = Proxies()
+        self._hosts: dict[str | None, _Host] = defaultdict(lambda: _Host(asyncio.Semaphore(settings.per_host)))
+        self._slots = asyncio.Semaphore(_REQUESTS_AT_ONCE)
+        self.names = Names(network, settings.retries)
+        self.reached_network = False
+        self._session = aiohttp.ClientSession(
+            connector=aiohttp.TCPConnector(
+                resolver=self.names, limit=0, keepalive_timeout=5, ssl=ssl.create_default_context()
+            ),
+            # The shorter limit tells a host that cannot be reached from one that is slow to answer.
+            timeout=aiohttp.ClientTimeout(total=settings.timeout, sock_connect=settings.timeout * 0.9),
+            cookie_jar=aiohttp.DummyCookieJar(),
+            headers={
+                "User-Agent": f"Mozilla/5.0 (compatible; postproc/{version('postproc')}; link check)",
+                # Some applications answer 404 to a client that does not ask for HTML.
+                "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
+            },
+            max_line_size=_HEADER_BYTES,
+            max_field_size=_HEADER_BYTES,
+        )
+
+    async def close(self) -> None:
+        await self._session.close()
+        await self.names.close()
+
+    async def ask(self, method: str, url: URL, headers: Mapping[str, str], *, read: bool) -> Answer:
+        """Redirects are not followed, so that each hop comes past the guard. Only GET is retried."""
+        proxy = self._proxies.for_url(url)
+        if obstacle := await self._guard(url.raw_host or "", proxied=proxy is not None):
+            return obstacle
+        host = self._hosts[url.host_port_subcomponent]
+        host.queued += 1
+        async with host.slots:
+            host.queued -= 1
+            for attempt in range(self._settings.retries + 1 if method == "GET" else 1):
+                if attempt:
+                    await asyncio.sleep(min(self._network.first_pause * 2 ** (attempt - 1), LONGEST_PAUSE))
+                while not host.given_up and (pause := host.quiet_until - time.monotonic()) > 0:
+                    await asyncio.sleep(pause)
+                if host.given_up:
+                    return host.given_up
+                # With thousands of hosts, connections that nobody will use again would use up the open files.
+                closing = {} if host.queued else {"Connection": "close"}
+                async with self._slots:
+                    answer = await self._send(method, url, {**headers, **closing}, proxy, read)
+                if answer.fault is not Fault.UNREACHABLE and not is_local(url.raw_host or ""):
+                    self.reached_network = True
+                if answer.status in _BUSY and answer.retry_after is not None:
+                    if answer.retry_after > LONGEST_PAUSE:
+                        wait = f"{answer.reason}, and asks for a pause of {answer.retry_after:,.0f} s"
+                        host.given_up = _not_tried(answer._replace(reason=wait))
+                        return answer._replace(reason=wait)
+                    host.quiet_until = max(host.quiet_until, time.monotonic() + answer.retry_after)
+                if not answer.host_in_trouble and answer.status != 500:
+                    break
+            if not answer.host_in_trouble:
+                host.failures = 0
+            elif method == "GET":
+                host.failures += 1
+                if host.failures >= PATIENCE:
+                    host.given_up = _not_tried(answer)
+            return answer
+
+    async def _guard(self, name: str, *, proxied: bool) -> Answer | None:
+        if proxied and self._settings.allow_private:
+            return None
+        addresses = await self.names.addresses(name)
+        if not addresses and proxied:
+            # The proxy may know the name, and it may be a private one.
+            reason = f"was not sent to the proxy, since {name} has no address here that shows it to be public"
+            return Answer(reason, fault=Fault.REFUSED, help=_PRIVATE_CURE)
+        if addresses is None:
+            return Answer(f"could not be looked up: no name server answered for {name}", fault=Fault.UNREACHABLE)
+        if not addresses:
+            return Answer(f"is on an unknown host, {name}", fault=Fault.UNKNOWN_HOST)
+        if not self._settings.allow_private and not all(map(self._network.is_public, addresses)):
+            return Answer("was not requested, since its address is private", fault=Fault.REFUSED, help=_PRIVATE_CURE)
+        return None
+
+    async def _send(self, method: str, url: URL, headers: Mapping[str, str], proxy: URL | None, read: bool) -> Answer:
+        try:
+            request = self._session.request(method, url, headers=headers, proxy=proxy, allow_redirects=False)
+            async with request as response:
+                return Answer(
+                    # The server's own wording is not repeated: it could hold anything.
+                    f"answers {response.status} {responses.get(response.status, '')}".rstrip(),
+                    response.status,
+                    location=response.headers.get("Location"),
+                    retry_after=seconds_to_wait(response.headers.get("Retry-After", "")),
+                    page=await _read_page(response) if read else None,
+                )
+        except (aiohttp.ClientError, OSError, ValueError) as problem:
+            return _explain(problem, self._settings.timeout, proxied=proxy is not None)
+
+
+def _not_tried(last: Answer) -> Answer:
+    fault = last.fault if last.fault is Fault.UNREACHABLE else Fault.REFUSED
+    return Answer(f"was left unchecked, since another URL on its host {last.reason}", fault=fault)
+
+
+def seconds_to_wait(retry_after: str) -> float | None:
+    try:
+        date = parsedate_tz(retry_after)
+        return max(0.0, mktime_tz(date) - time.time() if date else float(int(retry_after)))
+    except (ValueError, OverflowError):
+        return None
+
+
+async def _read_page(response: aiohttp.ClientResponse) -> Page | None:
+    if response.status != 200 or response.content_type not in ("text/html", "application/xhtml+xml"):
+        return None
+    charset = webencodings.lookup(response.charset or "")
+    body = bytearray()
+    async for chunk in response.content.iter_chunked(64 * 1024):
+        body += chunk
+        if len(body) > BODY_BYTES:
+            return None
+    # The header's charset comes before the page's own.
+    page = read_page(parse(webencodings.decode(bytes(body), charset)[0] if charset else bytes(body)))
+    # The anchors that matter are on the page that it refreshes to.
+    return None if page.refresh else page
+
+
+def _explain(problem: Exception, timeout: float, *, proxied: bool) -> Answer:
+    """In our own words, since aiohttp's can quote headers and the proxy's password."""
+    match problem:
+        case aiohttp.ClientHttpProxyError():
+            return Answer(f"was turned down by the proxy with status {problem.status}", fault=Fault.UNUSABLE)
+        case aiohttp.ClientConnectorCertificateError():
+            detail = getattr(problem.certificate_error, "verify_message", "not valid")
+            return Answer(f"has a TLS certificate that is not trusted: {detail}", fault=Fault.UNUSABLE)
+        case aiohttp.ClientSSLError() | ssl.SSLError():
+            return Answer("could not be reached over TLS", fault=Fault.UNUSABLE)
+        case aiohttp.ConnectionTimeoutError():
+            return Answer("could not be reached: the connection timed out", fault=Fault.UNREACHABLE)
+        case TimeoutError():
+            return Answer(f"did not answer within {timeout:g} s", fault=Fault.NO_ANSWER)
+        case aiohttp.ClientProxyConnectionError() | aiohttp.ClientConnectorDNSError() if proxied:
+            return Answer("could not be reached: the proxy does not answer", fault=Fault.UNREACHABLE)
+        case OSError(errno=errno.ENETUNREACH | errno.ENETDOWN | errno.EHOSTUNREACH):
+            return Answer("could not be reached: there is no route to its host", fault=Fault.UNREACHABLE)
+        case aiohttp.ClientConnectorError():
+            return Answer("did not accept a connection", fault=Fault.NO_ANSWER)
+        case ValueError():
+            return Answer("cannot be requested as it is written", fault=Fault.REFUSED)
+        case aiohttp.ClientResponseError() | aiohttp.ClientPayloadError():
+            return Answer("gave an answer that is not valid HTTP", fault=Fault.UNUSABLE)
+    return Answer("closed the connection without an answer", fault=Fault.NO_ANSWER)

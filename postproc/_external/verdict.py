@@ -1,0 +1,24 @@
+"""What became of one remote URL."""
+
+from enum import Enum, auto
+from typing import NamedTuple
+
+
+class Outcome(Enum):
+    WORKS = auto()
+    GONE = auto()
+    UNVERIFIED = auto()
+    # No host at all could be reached, which says nothing about this one.
+    OFFLINE = auto()
+
+
+class Verdict(NamedTuple):
+    outcome: Outcome
+    reason: str = ""
+    help: str | None = None
+    # The addresses that redirects led to, first to last.
+    hops: tuple[str, ...] = ()
+    # Where permanent redirects alone lead.
+    moved_to: str | None = None
+    # Those of the fragments asked about that the page was seen to lack.
+    missing: frozenset[str] = frozenset()
