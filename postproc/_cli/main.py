@@ -15,6 +15,7 @@ from postproc._reports.text import printable
 _COMMANDS = {
     "apply": "apply",
     "check": "check",
+    "import": "import_",
     "trace": "trace",
     "schema": "schema",
     "completion": "completion",

@@ -95,6 +95,15 @@ def read_target(text: str, source: Url, captures: list[Capture], base: Base) -> 
     return target
 
 
+def read_rule(source_text: str, target_text: str, entry: Entry, base: Base) -> Rule | PatternRule:
+    """One rule that is not in a config yet."""
+    source, captures = read_source(source_text, base)
+    target = read_target(target_text, source, captures, base)
+    if not captures:
+        return Rule(source, target, entry)
+    return PatternRule(_restore_captures(source, captures), _restore_captures(target, captures), entry)
+
+
 def _entries(root: Table) -> Iterator[tuple[str, str, Entry]]:
     if isinstance(root.values.get("redirects"), list):
         for table in root.tables("redirects"):

@@ -1,0 +1,52 @@
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+from postproc._cli import options
+from postproc._cli.output import echo
+from postproc._commands.import_ import Imported, import_list
+from postproc._config.edit import rules_as_toml
+from postproc._findings import counted
+from postproc._importers.formats import FORMATS
+from postproc._reports.text import printable
+
+
+@click.command("import", short_help="Convert another tool's redirect list.")
+@click.argument("file", type=options.FILE)
+@click.option(
+    "--from",
+    "format_name",
+    type=click.Choice(FORMATS, case_sensitive=False),
+    metavar="FORMAT",
+    help=f"Overrides the file's name: {', '.join(FORMATS)}.",
+)
+@click.option("--relative", is_flag=True, help="CSV: targets start at the old page, not at the site's root.")
+@click.option("--dirhtml", is_flag=True, help="Sphinx: the site is built with the dirhtml builder.")
+@click.option("--write", is_flag=True, help="Add the rules to the config instead of printing them.")
+@options.site_options
+def command(file: Path, write: bool, **given: Any) -> int:
+    """Convert the redirect list FILE and print it as TOML. Rules that cannot be converted go to standard error."""
+    imported = import_list(file, write=write, **given)
+    if not write:
+        echo(rules_as_toml(imported.rules), styled=False)
+    echo("".join(f"{printable(line)}\n" for line in _account(file, imported, write)), stream=sys.stderr)
+    return 0
+
+
+def _account(file: Path, imported: Imported, write: bool) -> Iterator[str]:
+    items, rules, notes, config = imported
+    reported = [item for item in items if item.problem]
+    for item in reported:
+        yield f"{item.file or file}:{item.line}: {item.written}: {item.problem}"
+    yield from (f"note: {note}" for note in notes)
+    summary = f"{counted(len(items), 'rule')}: {len(items) - len(reported):,} converted, {len(reported):,} reported"
+    if write:
+        summary += f"; {counted(len(rules), 'rule')} added to {config}"
+        if present := sum(not item.rules and not item.problem for item in items):
+            summary += f", which had {present:,} already"
+    elif len(rules) != len(items) - len(reported):
+        summary += f"; they make {counted(len(rules), 'rule')} here"
+    yield summary

@@ -1,0 +1,60 @@
+"""`postproc import`: convert another tool's redirect list."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from postproc import _limits
+from postproc._config.edit import NewRule, add_rules
+from postproc._config.load import load_config, parse_config
+from postproc._findings import Error, counted
+from postproc._importers.formats import format_of, reader
+from postproc._importers.model import Item, ListFile
+from postproc._importers.settle import settle
+from postproc._text import read_text
+from postproc._writer import write_file
+
+
+class Imported(NamedTuple):
+    items: list[Item]
+    rules: list[NewRule]
+    notes: list[str]
+    config: Path
+
+
+def import_list(
+    file: Path,
+    *,
+    format_name: str | None = None,
+    relative: bool = False,
+    dirhtml: bool = False,
+    write: bool = False,
+    config: Path | None = None,
+    base_url: str | None = None,
+    host: str | None = None,
+) -> Imported:
+    settings = load_config(config, base_url=base_url, host=host)
+    name = format_name or format_of(file, settings.host.name)
+    if relative and name != "csv":
+        raise Error(f"--relative is for CSV and TSV; {name} has its own rule for where targets start")
+    if dirhtml and name not in ("sphinx", "rediraffe"):
+        raise Error("--dirhtml is for Sphinx's conf.py and redirects.txt")
+    text = read_text(file, _limits.CONFIG_BYTES)
+    try:
+        found = reader(name)(ListFile(file, text, settings.base, relative, dirhtml))
+    except Error as problem:
+        # Broken TOML in the list is no fault of the config, and the cures for one do not fit.
+        faults = [f"{file}:{fault.locations[0].line or 1}: {fault.message}" for fault in problem.findings]
+        raise Error("\n".join(faults) or str(problem)) from None
+    items, need_previous = settle(found, settings, merging=write)
+    rules = [rule for item in items for rule in item.rules]
+    if len(rules) > _limits.RULES:
+        raise Error(f"{file} is over the limit of {_limits.RULES:,} rules")
+    notes = list(found.notes) if items else [*found.notes, f"read as {name}, {file} holds no redirects"]
+    if need_previous and settings.previous is None:
+        patterns = counted(need_previous, "pattern")
+        notes.append(f"{patterns} cannot be read backwards; set [site] previous to the old site or a list of its URLs")
+    if write and rules:
+        merged = add_rules(read_text(settings.path) if settings.exists else None, rules)
+        parse_config(settings.path, merged, base_url=base_url, host=host)
+        write_file(settings.path, merged.encode())
+    return Imported(items, rules, notes, settings.path)

@@ -1,0 +1,1 @@
+"""Read other tools' redirect lists, and say what each of their rules becomes."""

@@ -1,0 +1,48 @@
+"""The formats that can be imported, and how a file's name gives one away."""
+
+from collections.abc import Callable
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from postproc._findings import Error
+from postproc._importers.model import ForeignList, ListFile
+
+
+class _Format(NamedTuple):
+    module: str
+    function: str
+    endings: tuple[str, ...] = ()
+
+
+FORMATS = {
+    "netlify": _Format("netlify", "read_netlify", ("_redirects", "_redirects.txt")),
+    "cloudflare": _Format("netlify", "read_cloudflare"),
+    "netlify-toml": _Format("netlify", "read_netlify_toml", ("netlify.toml",)),
+    "vercel": _Format("json_hosts", "read_vercel", ("vercel.json", "now.json")),
+    "firebase": _Format("json_hosts", "read_firebase", ("firebase.json",)),
+    "htaccess": _Format("htaccess", "read_htaccess", ("htaccess", "htaccess.txt")),
+    "mkdocs": _Format("mkdocs", "read_mkdocs", ("mkdocs.yml", "mkdocs.yaml")),
+    "mdbook": _Format("mdbook", "read_mdbook", ("book.toml",)),
+    "rediraffe": _Format("sphinx", "read_rediraffe", ("redirects.txt",)),
+    "sphinx": _Format("sphinx", "read_conf", ("conf.py",)),
+    "csv": _Format("spreadsheet", "read_spreadsheet", (".csv", ".tsv")),
+}
+
+
+def format_of(path: Path, host: str) -> str:
+    name = path.name.lower()
+    if name.endswith("_redirects.txt") and name != "_redirects.txt":
+        return "rediraffe"
+    for found, known in FORMATS.items():
+        if name.endswith(known.endings):
+            return "cloudflare" if found == "netlify" and host == "cloudflare" else found
+    if name.endswith((".xlsx", ".xls", ".ods", ".numbers")):
+        raise Error(f"{path} is a workbook; save its sheet as CSV UTF-8")
+    raise Error(f"the name {path.name} does not tell its format; give --from with one of {', '.join(FORMATS)}")
+
+
+def reader(name: str) -> Callable[[ListFile], ForeignList]:
+    module = import_module(f"postproc._importers.{FORMATS[name].module}")
+    read: Callable[[ListFile], ForeignList] = getattr(module, FORMATS[name].function)
+    return read

@@ -1,0 +1,75 @@
+"""What every importer is given, and what it returns."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from postproc._config.edit import NewRule
+from postproc._config.rules import STATUSES
+from postproc._urls import BadUrlError, Base
+
+_NOT_REDIRECTS = {200: "it is a rewrite, not a redirect", 404: "it serves an error page", 410: "it marks a page as gone"}
+
+
+class UnconvertibleError(Exception):
+    """Why one rule cannot be carried over."""
+
+
+class ListFile(NamedTuple):
+    path: Path
+    text: str
+    base: Base
+    relative: bool = False
+    dirhtml: bool = False
+
+    def lines(self) -> Iterator[tuple[int, str]]:
+        """The lines that are neither blank nor a comment, trimmed."""
+        for number, line in enumerate(re.split(r"\r\n?|\n", self.text), 1):
+            if line.strip() and not line.lstrip().startswith("#"):
+                yield number, line.strip()
+
+
+class Item(NamedTuple):
+    """One rule of the other tool: the rules that it becomes, or why it cannot."""
+
+    line: int
+    written: str
+    rules: tuple[NewRule, ...] = ()
+    problem: str | None = None
+    # Where the rule stands, if the list only points to that file.
+    file: Path | None = None
+
+
+class ForeignList(NamedTuple):
+    items: list[Item]
+    notes: tuple[str, ...] = ()
+    # Servers take the first rule that matches. Generators write a page for each rule, so the last one stays.
+    last_wins: bool = False
+    # Whether a rule for `a/*` answers `a` too.
+    slash_blind: bool = False
+
+
+def attempt(line: int, written: object, convert: Callable[..., Iterable[NewRule]], *arguments: Any) -> Item:
+    try:
+        return Item(line, str(written), tuple(convert(*arguments)))
+    except (UnconvertibleError, BadUrlError) as problem:
+        return Item(line, str(written), problem=str(problem))
+
+
+def text_of(value: object, name: str) -> str:
+    if not isinstance(value, str) or not value.strip():
+        raise UnconvertibleError(f"its {name} is missing, or is not text")
+    return value.strip()
+
+
+def status_of(value: object, default: int) -> int:
+    if value is None:
+        return default
+    status = int(str(value)) if re.fullmatch("[0-9]{3}", str(value)) else 0
+    if status == 303:
+        # The two differ only for requests other than GET, which a static site does not answer.
+        return 302
+    if status not in STATUSES:
+        raise UnconvertibleError(_NOT_REDIRECTS.get(status, f"{value} is not a redirect status"))
+    return status

@@ -1,0 +1,197 @@
+"""Make the converted rules one list that means what the old one did, and that does not contradict itself."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from postproc import _limits
+from postproc._config.edit import NewRule
+from postproc._config.model import Config, Entry, PatternRule, Rule
+from postproc._config.rules import read_rule
+from postproc._importers.model import ForeignList, Item, UnconvertibleError
+from postproc._importers.overlap import covers, overlaps
+from postproc._patterns import Pattern
+from postproc._redirects.expand import why_not_backwards
+from postproc._urls import BadUrlError, Url, decode, file_for, folders_above
+
+# A source's file, or a pattern's shape; then its fragment.
+_Place = tuple[object, str]
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+class Settled(NamedTuple):
+    # In the order of the file. An item's `rules` are the ones to add; with none and no problem, the config has it.
+    items: list[Item]
+    need_previous: int
+
+
+class _Claim(NamedTuple):
+    rule: Rule | PatternRule
+    # None for a rule that the config already has.
+    item: Item | None
+
+    @property
+    def owner(self) -> str:
+        return "a rule in the config" if self.item is None else f"line {self.item.line}"
+
+
+class _NeedlessError(UnconvertibleError):
+    """Leaving this rule out loses nothing."""
+
+
+def _path(rule: Rule | PatternRule) -> Pattern:
+    return Pattern((rule.source.path,)) if isinstance(rule, Rule) else rule.source.path
+
+
+def _url_place(url: Url) -> _Place:
+    return url.path if url.external else file_for(url.path), decode(url.fragment)
+
+
+def _blank(rule: PatternRule) -> tuple[Url, Url]:
+    """Both sides with each capture replaced by its position, so that names do not count."""
+    marks = {capture.name: f"\0{index}{capture.is_star}" for index, capture in enumerate(rule.source.captures)}
+    return rule.source.fill(marks), rule.target.fill(marks)
+
+
+def _sides(rule: Rule | PatternRule) -> tuple[Url, Url]:
+    return (rule.source, rule.target) if isinstance(rule, Rule) else _blank(rule)
+
+
+def _same_target(one: Rule | PatternRule, other: Rule | PatternRule) -> bool:
+    first, second = _sides(one)[1], _sides(other)[1]
+    return (_url_place(first), first.query) == (_url_place(second), second.query)
+
+
+class _Settler:
+    def __init__(self, found: ForeignList, config: Config, merging: bool) -> None:
+        self.found = found
+        self.base = config.base
+        self.claims: dict[_Place, _Claim] = {}
+        self.patterns: dict[str, list[_Claim]] = {}
+        self.prefix_lengths: set[int] = set()
+        self.files: dict[object, _Claim] = {}
+        self.folders: dict[object, _Claim] = {}
+        self.leads_to: dict[_Place, _Place] = {}
+        self.pattern_count = self.need_previous = 0
+        existing: tuple[Rule | PatternRule, ...] = (*config.rules, *config.patterns) if merging else ()
+        for rule in existing:
+            self.record(_Claim(rule, None))
+
+    def settle(self, item: Item) -> Item:
+        kept, needless, lost, present = [], [], [], False
+        for new in item.rules:
+            try:
+                admitted = self.admit(new, item)
+            except _NeedlessError as problem:
+                needless.append(str(problem))
+            except (UnconvertibleError, BadUrlError) as problem:
+                lost.append((new.source, str(problem)))
+            else:
+                present = present or admitted is None
+                kept += [admitted] if admitted else []
+        if lost:
+            source, why = lost[0]
+            return item._replace(rules=tuple(kept), problem=f"{source} is left out, as {why}" if kept else why)
+        if needless and not kept and not present:
+            return item._replace(rules=(), problem=needless[0])
+        return item._replace(rules=tuple(kept))
+
+    def admit(self, new: NewRule, item: Item) -> NewRule | None:
+        """The rule to add, or None if the config has it."""
+        if _SURROGATE.search(new.source + new.target):
+            raise UnconvertibleError("it holds half of a surrogate pair")
+        rule = read_rule(new.source, new.target, Entry((), new.status, None, None), self.base)
+        source, target = _sides(rule)
+        place = _url_place(source)
+        if rival := self.claims.get(place):
+            if not _same_target(rival.rule, rule):
+                if rival.item is item:
+                    raise _NeedlessError("it repeats itself")
+                raise UnconvertibleError(f"{rival.owner} sends the same page elsewhere, and wins")
+            if rival.item is None:
+                return None
+            raise _NeedlessError(f"it repeats {rival.owner}")
+        if not target.external and _url_place(target)[0] == place[0] and (not place[1] or _url_place(target) == place):
+            raise _NeedlessError("it leads back to its own source")
+        if isinstance(rule, Rule):
+            self.check_exact(rule, place)
+        elif self.pattern_count >= _limits.PATTERNS:
+            raise UnconvertibleError(f"the list is over the limit of {_limits.PATTERNS:,} patterns")
+        elif new.source.startswith("*") and new.target in ("*", "*/", "*.html"):
+            raise UnconvertibleError("it only respells the end of every URL, which is the host's job")
+        remark = self.check_against_patterns(rule, item)
+        self.record(_Claim(rule, item))
+        self.need_previous += isinstance(rule, PatternRule) and why_not_backwards(rule) is not None
+        return new._replace(comment=new.comment or remark)
+
+    def check_exact(self, rule: Rule, place: _Place) -> None:
+        file = file_for(rule.source.path)
+        for clash in filter(None, (self.folders.get(file), *map(self.files.get, folders_above(file)))):
+            raise UnconvertibleError(f"it and {clash.owner} need one name as both a file and a folder")
+        if self.end_of(_url_place(rule.target)) == place or (
+            not place[1] and self.end_of((_url_place(rule.target)[0], "")) == place and not self.leaves(rule.target)
+        ):
+            raise UnconvertibleError("it closes a loop of redirects")
+
+    def leaves(self, url: Url) -> bool:
+        """Whether a rule for this very fragment takes the visitor off the page's own route."""
+        return bool(url.fragment) and _url_place(url) in self.claims
+
+    def end_of(self, place: _Place) -> _Place:
+        trail = {}
+        while place in self.leads_to and place not in trail:
+            trail[place] = None
+            place = self.leads_to[place]
+        self.leads_to.update(dict.fromkeys(trail, place))
+        return place
+
+    def earlier_patterns(self, start: str) -> Iterator[_Claim]:
+        for length in sorted(self.prefix_lengths):
+            if length <= len(start):
+                yield from self.patterns.get(start[:length], ())
+
+    def check_against_patterns(self, rule: Rule | PatternRule, item: Item) -> str | None:
+        """postproc ranks rules by how specific they are; a server takes the first that matches."""
+        path, remark, tie = _path(rule), None, None
+        start, fragment = path.literals[0], _sides(rule)[0].fragment
+        for rival in self.earlier_patterns(start + "/" * self.found.slash_blind):
+            theirs = _path(rival.rule)
+            if rival.item is item or _sides(rival.rule)[0].fragment != fragment:
+                continue
+            ranks_first = rival.item is not None and not self.found.last_wins
+            if ranks_first and covers(theirs, path, slash_blind=self.found.slash_blind):
+                raise _NeedlessError(f"it never applies, since {rival.owner} matches first")
+            comparable = path.captures and start.startswith(theirs.literals[0])
+            if comparable and overlaps(theirs, path) and not _same_target(rival.rule, rule):
+                if start == theirs.literals[0]:
+                    tie = tie or rival
+                elif ranks_first:
+                    remark = f"wins over {rival.item and rival.item.written} where both match; that came first before"
+        if tie:
+            raise UnconvertibleError(f"it overlaps {tie.owner}, and patterns that start alike cannot be ranked")
+        return remark
+
+    def record(self, claim: _Claim) -> None:
+        source, target = _sides(claim.rule)
+        self.claims[_url_place(source)] = claim
+        if isinstance(claim.rule, PatternRule):
+            start = claim.rule.source.path.literals[0]
+            self.patterns.setdefault(start, []).append(claim)
+            self.prefix_lengths.add(len(start))
+            self.pattern_count += 1
+            return
+        file = file_for(source.path)
+        self.files[file] = claim
+        self.folders.update(dict.fromkeys(folders_above(file), claim))
+        if not target.external:
+            to = _url_place(target)
+            self.leads_to[_url_place(source)] = to if source.fragment or self.leaves(target) else (to[0], "")
+
+
+def settle(found: ForeignList, config: Config, *, merging: bool) -> Settled:
+    """With `merging`, the config's own rules come before all others."""
+    settler = _Settler(found, config, merging)
+    items = [settler.settle(item) for item in (reversed(found.items) if found.last_wins else found.items)]
+    if found.last_wins:
+        items.reverse()
+    return Settled(sorted(items, key=lambda item: (str(item.file or ""), item.line)), settler.need_previous)
