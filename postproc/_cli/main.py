@@ -15,6 +15,8 @@ from postproc._reports.text import printable
 _COMMANDS = {
     "apply": "apply",
     "check": "check",
+    "diff": "diff",
+    "snapshot": "snapshot",
     "import": "import_",
     "trace": "trace",
     "schema": "schema",

@@ -1,0 +1,27 @@
+from pathlib import Path
+from typing import Any
+
+import click
+
+from postproc._cli import options
+from postproc._cli.output import Output
+from postproc._commands.diff import diff
+from postproc._workers import core_count
+
+
+@click.command("diff", short_help="List the URLs that a release loses, and propose redirects.")
+@click.argument("old", type=click.Path(readable=False, path_type=Path))
+@options.site_argument
+@click.option("--write", is_flag=True, help="Add the confident proposals to the config.")
+@options.site_options
+@options.strict_option
+@options.jobs_option
+@options.report_options
+def command(
+    old: Path, site: Path, jobs: int | None, format_name: str, output: Path | None, everything: bool, **given: Any
+) -> int:
+    """List the URLs and anchors of OLD that SITE has lost, and propose redirects.
+
+    OLD is a built site, a snapshot, a sitemap, or a list of URLs as text or CSV.
+    """
+    return Output(format_name, output, everything).run(lambda: diff(old, site, jobs=jobs or core_count(), **given))

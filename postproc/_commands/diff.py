@@ -1,0 +1,85 @@
+"""`diff`: list the URLs and anchors that a release has lost, and write their redirects."""
+
+import codecs
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from postproc._commands.prepare import prepare
+from postproc._config.load import StrPath, load_config, parse_config
+from postproc._config.model import Config
+from postproc._findings import Change, Location, Report, counted, level_of, make_report
+from postproc._patterns import Globs
+from postproc._redirects.plan import Plan
+from postproc._site.listing import list_site
+from postproc._text import decode, read_bytes
+from postproc._writer import write_file
+
+if TYPE_CHECKING:
+    from postproc._moves.urls import Loss
+
+_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be", b"": "utf-8"}
+
+
+def diff(
+    old: StrPath,
+    site: StrPath,
+    *,
+    config: StrPath | None = None,
+    base_url: str | None = None,
+    host: str | None = None,
+    strict: bool = False,
+    jobs: int = 1,
+    write: bool = False,
+) -> Report:
+    """Compare the built site, as if `apply` had run, with `old`: a folder, snapshot, sitemap or list of URLs.
+
+    `write` adds the confident proposals to the config. The report then holds what is still lost.
+    """
+    from postproc._moves.losses import Comparison
+    from postproc._releases.built import real_entries, scan_site
+    from postproc._releases.read import read_release
+
+    settings = load_config(config, base_url=base_url, host=host)
+    listing = list_site(Path(site))
+    release = read_release(Path(old), settings, jobs)
+    scan = scan_site(listing, Globs(settings.diff_include), sampled=False, jobs=jobs)
+
+    def replan(text: str) -> tuple[Config, Plan]:
+        edited = parse_config(settings.path, text, base_url=base_url, host=host)
+        return edited, prepare(edited, listing, scan.pages)[1]
+
+    # Once there is a config, the redirect pages of earlier runs stand only if it names them.
+    built, plan = prepare(replace(settings, exists=settings.exists or write), listing, scan.pages)
+    new = real_entries(scan.entries, plan.resolver)
+    comparison = Comparison(release.entries, new, Globs(settings.diff_ignore), plan.resolver)
+    changes: tuple[Change, ...] = ()
+    notes = list(release.notes)
+    if write:
+        from postproc._moves.rules import Draft, add_proposals
+
+        saved = read_bytes(settings.path) if settings.exists else b""
+        draft = add_proposals(Draft(decode(saved, settings.path), settings, plan), comparison, replan)
+        if draft.added:
+            mark = next(filter(saved.startswith, _MARKS))
+            write_file(settings.path, mark + draft.text.encode(_MARKS[mark]))
+            changes = (Change("update" if settings.exists else "create", str(settings.path)),)
+        notes.append(f"added {counted(draft.added, 'rule')} to {settings.path}")
+        plan = draft.plan
+
+    is_folder = Path(old).is_dir()
+
+    def place_of(path: str) -> Location:
+        return Location(str(Path(old, path) if is_folder else Path(old)), text=path)
+
+    losses = comparison.lost_urls(plan.resolver) + comparison.lost_fragments(plan.resolver)
+    faults = [finding for finding in plan.findings if level_of(finding.code, settings.severity) == "error"]
+    findings = [*faults, *comparison.findings(sorted(losses, key=_needs_no_thought), place_of, plan.declared)]
+    if not write and (sure := sum(map(_needs_no_thought, losses))):
+        notes.append(f"--write adds rules for {counted(sure, 'confident proposal')}")
+    report = make_report(findings, settings.severity, strict=strict, pages=built.page_count, redirects=plan.count)
+    return replace(report, changes=changes, notes=tuple(notes))
+
+
+def _needs_no_thought(loss: "Loss") -> bool:
+    return loss.proposal is not None and loss.proposal.confident

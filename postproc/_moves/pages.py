@@ -1,0 +1,161 @@
+"""Match the pages that are gone with new ones by their content.
+
+A proposal is confident when each page is clearly the other's best match, and the evidence would not fit a look-alike
+as well. Sure moves then vouch for their neighbours, round by round.
+"""
+
+from collections.abc import Collection, Mapping
+from heapq import nlargest
+from typing import NamedTuple
+
+from postproc._moves import paths
+from postproc._moves.evidence import Evidence, Pair, group
+from postproc._releases.model import Entry
+
+_ROUNDS = 4
+# The lead in score that makes a best match clear.
+_LEAD = 0.15
+
+
+class Move(NamedTuple):
+    to: str
+    confident: bool
+    reason: str
+
+
+def match_pages(gone: Collection[str], old: Mapping[str, Entry], new: Mapping[str, Entry]) -> dict[str, Move]:
+    evidence = Evidence(gone, old, new)
+    unsettled = {path: evidence.candidates(path) for path in gone}
+    moves: dict[str, Move] = {}
+    # Each new page that is spoken for, and the old page that it was.
+    taken: dict[str, str] = {}
+    for _ in range(_ROUNDS):
+        settled = _sure_pairs(unsettled, taken, evidence)
+        if not settled:
+            break
+        for pair in settled:
+            moves[pair.old] = Move(pair.new, True, _reason(pair))
+            taken[pair.new] = pair.old
+            del unsettled[pair.old]
+        _count_votes(unsettled, taken, evidence)
+    for path, pairs in unsettled.items():
+        if move := _merged(pairs, taken, old, evidence) or _best_guess(pairs, taken, evidence):
+            moves[path] = move
+    return moves
+
+
+def _count_votes(unsettled: Mapping[str, list[Pair]], taken: Mapping[str, str], evidence: Evidence) -> None:
+    neighbours = paths.Neighbours({old: new for new, old in taken.items()} if unsettled else {})
+    for path, pairs in unsettled.items():
+        votes: dict[str, int] = {}
+        for route, count, _ in neighbours.expected(path):
+            for target in evidence.at(route):
+                votes[target] = max(count, votes.get(target, 0))
+        pairs.extend(evidence.pairs(path, sorted(votes.keys() - {pair.new for pair in pairs})))
+        for pair in pairs:
+            pair.votes = votes.get(pair.new, 0)
+
+
+def _leader(pairs: list[Pair]) -> Pair | None:
+    if len(pairs) < 2:
+        return pairs[0] if pairs else None
+    best, second = nlargest(2, pairs, key=lambda pair: pair.score)
+    return best if best.score - second.score >= _LEAD else None
+
+
+def _sure_pairs(unsettled: Mapping[str, list[Pair]], taken: Mapping[str, str], evidence: Evidence) -> list[Pair]:
+    free = {
+        path: [pair for pair in pairs if pair.new not in taken and not evidence.stayed(pair)]
+        for path, pairs in unsettled.items()
+    }
+    claims = group((pair.new, pair) for pairs in free.values() for pair in pairs)
+    winners = {target: _leader(pairs) for target, pairs in claims.items()}
+    return [
+        best
+        for path, pairs in free.items()
+        if (best := _leader(pairs)) and winners[best.new] is best and _is_sure(best, unsettled[path], evidence)
+    ]
+
+
+def _is_sure(pair: Pair, candidates: list[Pair], evidence: Evidence) -> bool:
+    title, name, text = pair.same_title, pair.same_name, pair.text
+    if paths.route(pair.old) == paths.route(pair.new) and (text >= 0.3 or (title and not paths.is_serial(pair.old))):
+        return True
+    # A page that holds the whole book, for printing, is no rival.
+    others = [other for other in candidates if other is not pair and other.after.size <= 4 * pair.before.size + 50]
+    twins = [other for other in others if other.text >= max(0.3, text - 0.15) or other.same_text]
+    if pair.changes_language and not (pair.same_text and not twins and pair.before.language == pair.after.language):
+        return False
+    if pair.votes:
+        # The name is the expected one, so it remains to rule out another page under that name.
+        if any(other.text >= text + 0.3 for other in others):
+            return False
+        if title and (text >= 0.15 or pair.same_text or (pair.votes > 1 and not paths.is_serial(pair.old))):
+            return True
+        if text >= 0.3 and not twins and not (paths.is_serial(pair.old) and pair.changes_subject):
+            return True
+    if pair.changes_subject and not (pair.same_text and not twins and pair.weight >= 8):
+        return False
+    if twins:
+        # The text fits several pages, so the title and the place must tell them apart.
+        rivals = [twin for twin in twins if twin.same_title]
+        if not title or not (text >= 0.5 or pair.same_text):
+            return False
+        if evidence.has_own_title(pair):
+            return True
+        return (name or pair.same_text) and bool(rivals) and all(pair.closeness > twin.closeness for twin in rivals)
+    if evidence.has_own_title(pair) and (pair.same_text or text >= (0.15 if evidence.has_own_name(pair) else 0.3)):
+        return pair.same_text or name or pair.fill >= 0.15
+    if title and name:
+        return text >= 0.4 and pair.weight >= 2
+    if title or name:
+        return text >= 0.5 and pair.fill >= 0.25 and pair.weight >= 4
+    return text >= 0.6 and pair.fill >= 0.5 and pair.weight >= 8
+
+
+def _merged(pairs: list[Pair], taken: Mapping[str, str], old: Mapping[str, Entry], evidence: Evidence) -> Move | None:
+    """The one page that has grown by taking in this page's text."""
+    holders = [pair for pair in pairs if pair.text >= 0.4 and not _held_before(pair, taken, old)]
+    if len(holders) != 1 or (pair := holders[0]).text < 0.8 or pair.weight < 8 or pair.changes_language:
+        return None
+    earlier = evidence.old.get(taken.get(pair.new, pair.new))
+    grown = pair.after.size - (earlier.size if earlier else 0)
+    has_twin = any(other is not pair and other.text >= 0.4 and other.fill >= 0.25 for other in pairs)
+    if has_twin or pair.fill > 0.75 or grown < 0.6 * pair.before.size:
+        return None
+    return Move(pair.new, True, f"merged: holds {pair.text:.0%} of the text")
+
+
+def _held_before(pair: Pair, taken: Mapping[str, str], old: Mapping[str, Entry]) -> bool:
+    earlier = old.get(taken.get(pair.new, pair.new))
+    if earlier is None or earlier.content is None:
+        return False
+    theirs = set(earlier.content.triples).union(*(section.triples for section in earlier.sections))
+    ours = [triple for section in old[pair.old].sections for triple in section.triples] or pair.before.triples
+    return 3 * len(theirs.intersection(ours)) >= len(ours)
+
+
+def _best_guess(pairs: list[Pair], taken: Mapping[str, str], evidence: Evidence) -> Move | None:
+    def is_plausible(pair: Pair) -> bool:
+        if pair.changes_language:
+            return False
+        is_free = pair.new not in taken and not evidence.stayed(pair)
+        named = pair.votes or pair.closeness == 1 or evidence.has_own_title(pair) or evidence.has_own_name(pair)
+        return (pair.text >= 0.3 and pair.weight >= 3) or (is_free and bool(named or pair.same_text))
+
+    best = max(filter(is_plausible, pairs), key=lambda pair: pair.score, default=None)
+    return Move(best.new, False, _reason(best)) if best else None
+
+
+def _reason(pair: Pair) -> str:
+    same = [
+        sign
+        for sign, holds in (("text", pair.same_text), ("title", pair.same_title), ("name", pair.same_name))
+        if holds
+    ]
+    reasons = [f"same {', '.join(same[:-1])}{' and ' if same[1:] else ''}{same[-1]}"] if same else []
+    if not pair.same_text and pair.text >= 0.05:
+        reasons.append(f"holds {pair.text:.0%} of the text")
+    if pair.votes:
+        reasons.append("its neighbours moved there")
+    return "; ".join(reasons)

@@ -1,0 +1,65 @@
+"""The anchors that people link to: those of headings and definitions, unless a counter made them."""
+
+import re
+from collections.abc import Container, Iterator
+
+from postproc._site.html import Element
+
+_GENERATED = re.compile(
+    r"""(?: id[mp]? | index | section | aen | toc | auto(?:toc_md|id) | x | sec | _+toc | _+ )[-_.]?\d[\d.-]*
+    | d\d+e\d+ | [\d._-]+ | org[0-9a-f]{7} | (?:ftn\.|fn(?:ref)?[:\d-]|footnote|__).*?\d+""",
+    re.IGNORECASE | re.VERBOSE,
+)
+_REPEAT = re.compile(r"(.+)[-_](\d+)")
+# A theme's boxes, which hold the first heading without being its section.
+_LAYOUT = re.compile(r"(?:(?:main|page|doc|docs|body|site|content|wrapper|container|article|app|root|top|inner)[-_]?)+")
+_MOST_WRAPPERS = 4
+
+
+def _names(element: Element) -> Iterator[str]:
+    if name := element.attr("id"):
+        yield name
+    if element.tag == "a" and (name := element.attr("name")):
+        yield name
+
+
+def _labels_before(element: Element) -> tuple[list[str], bool]:
+    """The anchors of the empty elements just before this one, and whether nothing else precedes it."""
+    labels: list[str] = []
+    for node in element.previous_siblings:
+        if isinstance(node, Element):
+            if node.tag not in ("a", "span") or len(node.text.strip()) > 1:
+                return labels, False
+            labels += _names(node)
+        elif node.text.strip():
+            return labels, False
+    return labels, True
+
+
+def anchors_of(heading: Element) -> list[str]:
+    """Generators put the anchor on the heading, in it, just before it, or on the section that it opens."""
+    names = [name for element in heading.iter_elements(include_self=True) for name in _names(element)]
+    if heading.tag == "dt" and not names:
+        return names
+    element, is_named = heading, bool(names)
+    for _ in range(_MOST_WRAPPERS):
+        labels, is_first = _labels_before(element)
+        names += labels
+        parent = element.parent
+        if is_named or not is_first or not isinstance(parent, Element) or parent.tag in ("body", "main"):
+            break
+        if name := parent.attr("id"):
+            return names if parent.tag != "section" and _LAYOUT.fullmatch(name.lower()) else [name, *names]
+        element = parent
+    return names
+
+
+def is_generated(anchor: str, heading: str, earlier: Container[str]) -> bool:
+    """Whether the anchor is a serial number, as `id12` is, or `examples-2` for the third "Examples"."""
+    if not anchor[-1].isdigit() and not anchor.startswith("org"):
+        return False
+    repeat = _REPEAT.fullmatch(anchor)
+    if not _GENERATED.fullmatch(anchor) and not (repeat and repeat[1] in earlier):
+        return False
+    # "Section 2" and "1.4.0" have earned their numbers.
+    return not "".join(filter(str.isalnum, heading.lower())).startswith("".join(filter(str.isalnum, anchor.lower())))

@@ -1,0 +1,143 @@
+"""Reduce a page to what says which page it is: its title, its anchors, and its text without the navigation."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+from zlib import crc32
+
+from postproc._releases.anchors import anchors_of, is_generated
+from postproc._releases.model import Content, Entry, Section
+from postproc._releases.words import BREAK, fold, hash_triples, heading_hash, plain_title
+from postproc._site.html import Document, Element
+
+# These keep a snapshot of the Linux docs under 3% of their HTML.
+PAGE_SAMPLE = 48
+SECTION_SAMPLE = 4
+DEFINITION_SAMPLE = 2
+
+_NEVER_CONTENT = (
+    "script, style, template, noscript, nav, footer, button, [role=navigation], [role=search], [role=contentinfo]"
+)
+_MAYBE_NAVIGATION = ", ".join(
+    ["header", "aside"]
+    + [f"[{name}*={word} i]" for name in ("id", "class") for word in ("nav", "sidebar", "menu", "breadcrumb", "footer")]
+)
+_BOXES = ("header", "aside", "div", "ul", "ol", "table")
+_TITLE_PARTS = re.compile(r"\s[|\u2013\u2014\u00b7\u00bb:-]+\s")
+
+
+class Shared(NamedTuple):
+    """What a site's theme puts on most pages, where the markup does not tell it from content."""
+
+    triples: frozenset[int] = frozenset()
+    titles: frozenset[str] = frozenset()
+
+
+class _Part(NamedTuple):
+    ids: tuple[str, ...]
+    heading: str
+    is_definition: bool
+    start: int
+    end: int
+
+
+class _Outline(NamedTuple):
+    # What the title may be, likeliest first.
+    titles: list[str]
+    words: list[bytes]
+    parts: list[_Part]
+
+
+def _main_content(document: Document) -> Element | Document:
+    mains = document.select("main, [role=main]")
+    main = mains[0] if mains else document.select_one("body") or document
+    main.remove(_NEVER_CONTENT)
+    if not mains:
+        for box in main.select(_MAYBE_NAVIGATION):
+            # Themes also use these words for the box around everything, as in `has-sidebar`.
+            if box.tag in _BOXES and _is_mostly_links(box):
+                box.extract()
+    return main
+
+
+def _is_mostly_links(box: Element) -> bool:
+    linked = sum(len(text) for link in box.iter_elements("a") for text in link.stripped_strings)
+    return 2 * linked > sum(map(len, box.stripped_strings)) and box.select_one("h1") is None
+
+
+def _outline(document: Document) -> _Outline:
+    tab = document.select_one("title")
+    tab_titles = _TITLE_PARTS.split(tab.text) if tab is not None else []
+    main = _main_content(document)
+    headings = [
+        (element, anchors_of(element), element.text)
+        for element in main.select("h1, h2, h3, h4, h5, h6, dt[id], dt:has([id], a[name])")
+    ]
+    leading = [heading for heading in headings if heading[0].tag == "h1"][:2] or headings[:1]
+    titles = [text for element, _, text in leading if element.tag != "dt"] + tab_titles
+    for element, _, _ in headings:
+        element.text = BREAK
+    # A heading inside another has just been cut out, and leaves no break.
+    headings = [heading for heading in headings if heading[0].closest("body") is not None]
+
+    texts = fold(" ".join(main.strings)).split(BREAK.encode())
+    words = texts[0].split()
+    parts = []
+    seen: set[str] = set()
+    for (element, anchors, text), body in zip(headings, texts[1:], strict=False):
+        heading = plain_title(text)
+        # The title is weighed apart, so that a retitled page still has the same text.
+        if element is not headings[0][0] or element.tag == "dt":
+            words += heading.encode().split()
+        start = len(words)
+        words += body.split()
+        ids = tuple(name for name in dict.fromkeys(anchors) if name not in seen and not is_generated(name, text, seen))
+        seen.update(anchors)
+        if ids:
+            parts.append(_Part(ids, heading, element.tag == "dt", start, max(start, len(words) - 2)))
+    return _Outline([title for title in map(plain_title, titles) if title], words, parts)
+
+
+def find_shared(documents: Iterable[Document]) -> Shared:
+    triples: Counter[int] = Counter()
+    titles: Counter[str] = Counter()
+    pages = 0
+    for outline in map(_outline, documents):
+        pages += 1
+        triples.update(set(hash_triples(outline.words)))
+        titles.update(set(outline.titles))
+    return Shared(
+        frozenset(triple for triple, count in triples.items() if count >= max(4, 0.4 * pages)),
+        frozenset(title for title, count in titles.items() if count >= max(3, 0.8 * pages)),
+    )
+
+
+def fingerprint(document: Document, shared: Shared, *, sampled: bool) -> Entry:
+    """This takes the document apart, so read anything else from it first."""
+    root = document.root
+    language = (root.attr("lang") or "").lower().replace("_", "-") if root is not None else ""
+    titles, words, parts = _outline(document)
+    title = next((title for title in titles if title not in shared.titles), "")
+    topic = tuple(
+        word for word in dict.fromkeys(title.split()[:12]) if len(word) > 2 and words.count(word.encode()) > 1
+    )
+    triples = hash_triples(words)
+    own = set(triples) - shared.triples
+
+    def of_part(part: _Part) -> Sequence[int]:
+        found = triples[part.start : part.end]
+        size = DEFINITION_SAMPLE if part.is_definition else SECTION_SAMPLE
+        return _sample(own.intersection(found), size) if sampled else found
+
+    kept = _sample(own, PAGE_SAMPLE) if sampled else triples
+    sections = (Section(part.ids, heading_hash(part.heading), of_part(part), part.is_definition) for part in parts)
+    return Entry(Content(title, topic, language, len(own), crc32(b" ".join(words)), kept), tuple(sections))
+
+
+def _sample(triples: set[int], size: int) -> tuple[int, ...]:
+    """The lowest hashes: a fair draw, and the same one for pages with the same text."""
+    # Sorting is the slow part, and the lowest nearly always lie under this bound.
+    bound = (2 * size + 8 << 32) // (len(triples) or 1)
+    low = [triple for triple in triples if triple < bound]
+    return tuple(sorted(low if len(low) >= size else triples)[:size])

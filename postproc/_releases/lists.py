@@ -1,0 +1,179 @@
+"""Releases known only by their URLs: sitemaps, plain lists, and the CSV exports of analytics tools."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from postproc._findings import Error, Location, counted
+from postproc._patterns import Globs
+from postproc._releases.files import url_counts
+from postproc._releases.model import Entry, Release, Section
+from postproc._site.page import anchor_name
+from postproc._site.sitemap import BadSitemapError, read_sitemap
+from postproc._tables import Row, parse_rows
+from postproc._text import read_bytes
+from postproc._urls import (
+    FILE_EXTENSIONS,
+    BadUrlError,
+    Base,
+    Url,
+    decode,
+    extension,
+    file_for,
+    hostname_of,
+    is_page,
+    is_web,
+    join,
+    origin_of,
+    path_fault,
+    split,
+)
+
+_FULL = re.compile(r"https?://", re.IGNORECASE)
+# Plausible and Google Analytics can put the host before the path, without a scheme.
+_HOST_FIRST = re.compile(r"(?:[a-z0-9-]+\.)+[a-z]{2,}/", re.IGNORECASE)
+_DATE_OR_RATIO = re.compile(r"[\d\s/.,:%-]+|n/a", re.IGNORECASE)
+_URL_HEADER = re.compile(r"(?:top |landing |full )?(?:page|url|address|path|loc)s?\b(?! ?(?:title|view|ref))", re.I)
+
+
+class Listed(NamedTuple):
+    text: str
+    file: str
+    line: int
+
+
+def sitemap_entries(path: Path, data: bytes) -> Iterator[Listed]:
+    """An index names its sitemaps by address, but they are only ever looked for in its own folder."""
+    pending, seen = [(path, data)], {path}
+    while pending:
+        file, data = pending.pop(0)
+        try:
+            sitemap = read_sitemap(data)
+        except BadSitemapError as problem:
+            raise Error(f"{file}: {problem}") from None
+        for url, line in zip(sitemap.urls, sitemap.lines, strict=True):
+            if not sitemap.is_index:
+                yield Listed(url, str(file), line)
+            elif (child := _local_copy(path.parent, url, file)) is None:
+                raise Error(f"{file}:{line}: there is no copy of {url} in {path.parent}; download it into that folder")
+            elif child not in seen:
+                seen.add(child)
+                pending.append((child, read_bytes(child)))
+
+
+def _local_copy(folder: Path, url: str, index: Path) -> Path | None:
+    parts = decode(split(url)[0]).split("/")
+    # Longest first, since `en/sitemap.xml` is not the index of the same name.
+    for tail in ("/".join(parts[start:]) for start in range(len(parts))):
+        for name in (tail, f"{tail}.gz", tail.removesuffix(".gz")):
+            if not path_fault(name) and ":" not in name and folder / name != index and (folder / name).is_file():
+                return folder / name
+    return None
+
+
+def _is_url(cell: str) -> bool:
+    if cell.startswith("/") or _FULL.match(cell):
+        return True
+    path = split(cell)[0]
+    is_file = is_page(path) or extension(path) in FILE_EXTENSIONS
+    return bool(path) and (is_file or ("/" in path and " " not in path and not _DATE_OR_RATIO.fullmatch(path)))
+
+
+def _is_plain_list(lines: Sequence[str]) -> bool:
+    """Commas and semicolons are legal in a URL, so only a separator on most lines makes a table."""
+    split_lines = sum(1 for line in lines if re.search(r'[\t,;|]|^"', line))
+    whole = all(_is_url(line) and not re.search(r'[\t"]|[,;|](?:[\d.% ]*$|/|https?:)', line) for line in lines)
+    return whole or (2 * split_lines < len(lines) and not any("\t" in line or line[0] == '"' for line in lines))
+
+
+def list_entries(text: str, file: str) -> Iterator[Listed]:
+    if "\0" in text:
+        raise Error(f"{file} is not text; save it as CSV UTF-8")
+    # Google Analytics opens its export with comments, whose quotes and commas follow no rule.
+    lines = ["" if line.lstrip().startswith("#") else line for line in re.split(r"\r\n?|\n", text)]
+    if _is_plain_list([line.strip() for line in lines if line.strip()]):
+        rows = [Row(number, (line.strip(),)) for number, line in enumerate(lines, 1) if line.strip()]
+    else:
+        rows = parse_rows("\n".join(lines), file)
+    column = _url_column(rows)
+    cells = [Listed(row.cell(column), file, row.line) for row in rows]
+    # Where URLs are bare paths, so is `faq`. Elsewhere such a word is a header, a total or "(not set)".
+    urls = [cell for cell in cells if _is_url(cell.text)]
+    bare = 2 * sum(not (cell.text[0] == "/" or _FULL.match(cell.text)) for cell in urls) > len(urls)
+    is_list = all(len(row.cells) == 1 for row in rows)
+    for cell in cells:
+        is_word = re.fullmatch(r"[\w.-]+", cell.text) and not _URL_HEADER.fullmatch(cell.text)
+        if _is_url(cell.text) or (bare and is_list and is_word):
+            yield cell
+
+
+def _url_column(rows: Sequence[Row]) -> int | None:
+    """The column that its header calls the page's; else the first that holds about as many URLs as any."""
+    urls = Counter(index for row in rows for index, cell in enumerate(row.cells) if _is_url(cell))
+    most = max(urls.values(), default=0)
+    full = sorted(index for index, count in urls.items() if 2 * count > most)
+    named = (index for row in rows[:20] for index in full if _URL_HEADER.match(row.cell(index)))
+    return next(named, full[0] if full else None)
+
+
+def _site_name(address: str) -> str:
+    return hostname_of(address).removeprefix("www.")
+
+
+def _base_for(addresses: Sequence[str], base: Base, file: Path) -> Base:
+    if base.known or not addresses:
+        return base
+    names = sorted(set(map(_site_name, addresses)))
+    if len(names) > 1:
+        hosts = f"{names[0]} and {names[1]}"
+        raise Error(f"{file} has URLs of several hosts, such as {hosts}; say which is the site with --base-url")
+    return Base(origin_of(addresses[0]))
+
+
+def release_of(listed: Sequence[Listed], file: Path, base: Base, include: Globs) -> Release:
+    if not listed:
+        raise Error(
+            f"{file} holds no URLs; name a built site, a snapshot, a sitemap, or a list with a URL on each line"
+        )
+    host_first = all(_HOST_FIRST.match(item.text) for item in listed)
+    texts = [f"https://{item.text}" if host_first else item.text for item in listed]
+    addresses = {text: address for text in texts if _FULL.match(text) and (address := join("x:/", text))}
+    site = _base_for(list(addresses.values()), base, file)
+    # Analytics give paths from the host's root, which the sub-path shows.
+    from_host = site.path != "/" and any(decode(text).startswith(site.path) for text in texts)
+
+    def locate(text: str) -> Url:
+        address = addresses.get(text) or (join(site.origin, text) if from_host and text.startswith("/") else None)
+        if address is None:
+            return site.read(text)
+        is_ours = is_web(Url(address, external=True)) and _site_name(address) == _site_name(site.origin)
+        return site.classify(site.origin + address[len(origin_of(address)) :] if is_ours else address)
+
+    anchors: dict[str, dict[str, None]] = {}
+    places: dict[str, Location] = {}
+    outside = unusable = 0
+    for item, text in zip(listed, texts, strict=True):
+        try:
+            url = locate(text)
+        except BadUrlError:
+            unusable += 1
+            continue
+        if url.external:
+            outside += 1
+        elif path_fault(file_for(url.path)):
+            unusable += 1
+        elif url_counts(url.path, include):
+            places.setdefault(url.path, Location(item.file, item.line, text=item.text))
+            anchors.setdefault(url.path, {})[decode(anchor_name(url.fragment))] = None
+    if outside and not places:
+        raise Error(f"no URL in {file} is under {site.address()}; check [site] base_url or --base-url")
+    notes = [f"left out {counted(outside, 'URL')} of {file} outside the site"] if outside else []
+    notes += [f"left out {counted(unusable, 'URL')} of {file} that no file could have"] if unusable else []
+    notes += [f"took {site.address()} for the site's root; if it is not, set base_url"] if site is not base else []
+    entries = {
+        path: Entry(sections=tuple(Section((name,)) for name in anchors[path] if name), listed_at=places[path])
+        for path in sorted(places)
+    }
+    return Release(entries, tuple(notes))

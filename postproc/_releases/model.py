@@ -1,0 +1,52 @@
+"""What is known about a release, whichever kind of file it came from."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from postproc._findings import Location
+from postproc._urls import Url
+
+
+class Section(NamedTuple):
+    """A heading or a definition that links can point at, and the text up to the next one."""
+
+    ids: tuple[str, ...]
+    heading: int = 0
+    triples: Sequence[int] = ()
+    is_definition: bool = False
+
+
+class Content(NamedTuple):
+    """The fingerprint of a page's main text.
+
+    Triples are hashes of three words in a row. An old page keeps a sample of them, and a new page keeps them all,
+    so "how much of that page is in this one" has an answer however much the two differ in size.
+    """
+
+    title: str
+    # The words of the title that the text keeps using.
+    topic: tuple[str, ...]
+    language: str
+    # How many different triples there are, without those that most pages share.
+    size: int
+    checksum: int
+    triples: Sequence[int]
+
+
+class Entry(NamedTuple):
+    """One URL. A list of URLs gives no more than its line, and any anchors that it names."""
+
+    content: Content | None = None
+    sections: tuple[Section, ...] = ()
+    redirect: Url | None = None
+    # Of a file that is not a page.
+    digest: str | None = None
+    listed_at: Location | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Release:
+    # By path, in order.
+    entries: Mapping[str, Entry]
+    notes: tuple[str, ...] = ()
