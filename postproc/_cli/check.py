@@ -17,6 +17,8 @@ from postproc._workers import core_count
 @click.option("--ignore", multiple=True, metavar="GLOB", help="Do not check links to these targets.")
 @click.option("--baseline", type=options.FILE, help="Report only the faults that FILE does not list.")
 @click.option("--update-baseline", is_flag=True, help="Write the present faults to the baseline.")
+@click.option("--external", is_flag=True, help="Check links to other sites too.")
+@click.option("--sources", type=options.FOLDER, help="Point at the Markdown, reST or template line in this folder.")
 @options.site_options
 @options.strict_option
 @options.jobs_option

@@ -8,9 +8,10 @@ from pathlib import Path
 from postproc._commands.prepare import prepare
 from postproc._config.load import StrPath, load_config, site_globs
 from postproc._config.model import Config
-from postproc._findings import Error, Report, level_of, make_report
-from postproc._links.baseline import baseline_notes, baseline_of, compare, read_baseline, render_baseline
-from postproc._links.judge import Judge
+from postproc._findings import Error, Finding, Report, level_of, make_report
+from postproc._hosts.host_file import with_host_settings
+from postproc._links.baseline import baseline_notes, baseline_of, compare, external_part, read_baseline, render_baseline
+from postproc._links.judge import Fault, Judge
 from postproc._links.places import findings_for
 from postproc._links.scan import Batch, holds_links, scan
 from postproc._links.tally import checked_targets, tally
@@ -30,6 +31,8 @@ class CheckOptions:
     ignore: Sequence[str] = ()
     baseline: Path | None = None
     update_baseline: bool = False
+    external: bool = False
+    sources: Path | None = None
     # Look up only what the shortened text report shows.
     brief: bool = False
     progress: Progress = no_progress
@@ -47,6 +50,8 @@ def check(
     ignore: Sequence[str] = (),
     baseline: StrPath | None = None,
     update_baseline: bool = False,
+    external: bool = False,
+    sources: StrPath | None = None,
 ) -> Report:
     """Check the redirects and every link of the built site. With `jobs` above 1, guard your `__main__`."""
     options = CheckOptions(
@@ -56,6 +61,8 @@ def check(
         ignore=[ignore] if isinstance(ignore, str) else ignore,
         baseline=None if baseline is None else Path(baseline),
         update_baseline=update_baseline,
+        external=external,
+        sources=None if sources is None else Path(sources),
     )
     return run_check(Path(site), load_config(config, base_url=base_url, host=host), options)
 
@@ -63,6 +70,8 @@ def check(
 def run_check(root: Path, config: Config, options: CheckOptions) -> Report:
     if options.update_baseline and options.baseline is None:
         raise Error("--update-baseline needs --baseline FILE")
+    if options.sources is not None and not options.sources.is_dir():
+        raise Error(f"--sources: {options.sources} is not a folder")
     # Even a baseline that is to be replaced is read, so that a mistyped name does not cost another file.
     is_new = options.baseline is None or (options.update_baseline and not options.baseline.exists())
     known = {} if is_new or options.baseline is None else read_baseline(options.baseline)
@@ -70,6 +79,7 @@ def run_check(root: Path, config: Config, options: CheckOptions) -> Report:
     ignore = Globs([*config.ignore, *site_globs(options.ignore, config.base)])
 
     listing = list_site(root)
+    config = with_host_settings(config, root)
     batches = _scan_site(listing, config, options)
     pages = {file: page for batch in batches for file, page in zip(batch.files, batch.pages, strict=True)}
     site, plan = prepare(config, listing, pages)
@@ -80,15 +90,22 @@ def run_check(root: Path, config: Config, options: CheckOptions) -> Report:
 
     judge = Judge(config, plan, ignore)
     judge.judge_all(checked_targets(batches, site, exclude))
+    of_rules: list[Fault] = []
+    offline: list[Finding] = []
+    if options.external:
+        from postproc._external.faults import judge_external
+
+        of_rules, offline = judge_external(judge, options.progress)
     faults, counts = tally(batches, judge.verdicts, site, exclude)
-    faults = [fault for fault in faults if level_of(fault.code, config.severity) != "off"]
+    faults = [fault for fault in dict.fromkeys(faults + of_rules) if level_of(fault.code, config.severity) != "off"]
+    untested = {} if options.external and not offline else external_part(known)
 
     notes = []
     if options.baseline is not None and options.update_baseline:
         known = baseline_of(faults)
-        write_file(options.baseline, render_baseline(known))
+        write_file(options.baseline, render_baseline({**untested, **known}))
     if options.baseline is not None:
-        comparison = compare(faults, known)
+        comparison = compare(faults, known, untested)
         faults, notes = comparison.new, baseline_notes(comparison, options.baseline)
         counts.update(baselined=comparison.known, fixed=len(comparison.fixed))
 
@@ -97,7 +114,13 @@ def run_check(root: Path, config: Config, options: CheckOptions) -> Report:
         *(finding for finding in plan.findings if finding.code != "unreadable-file"),
         *(unreadable(listing, file, problem) for file, problem in sorted(problems.items()) if not exclude.match(file)),
         *findings_for(faults, listing, brief=options.brief, jobs=options.jobs),
+        *offline,
     ]
+    if options.sources is not None:
+        from postproc._sources.attach import attach_sources
+
+        findings, skipped = attach_sources(findings, options.sources, root, listing.files)
+        notes += skipped
     report = make_report(
         findings,
         config.severity,

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable, Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from itertools import islice, takewhile
+from itertools import count, islice, takewhile
 from typing import NamedTuple
 
 from yarl import URL
@@ -18,6 +18,7 @@ from postproc._external.environment import Headers
 from postproc._external.verdict import Outcome, Verdict
 from postproc._site.page import Page
 from postproc._urls import encode, hostname_of, join, split
+from postproc._workers import Progress, no_progress
 
 MOST_REDIRECTS = 10
 _PERMANENT = (301, 308)
@@ -39,7 +40,11 @@ class _Trip(NamedTuple):
 
 
 def verify(
-    wanted: Wanted, settings: External, ignored: Callable[[str], bool] | None = None, network: Network | None = None
+    wanted: Wanted,
+    settings: External,
+    ignored: Callable[[str], bool] | None = None,
+    network: Network | None = None,
+    progress: Progress = no_progress,
 ) -> dict[str, Verdict]:
     """Ask about every address that the cache cannot vouch for. A redirect to an `ignored` one is not followed."""
     now = time.time()
@@ -52,7 +57,7 @@ def verify(
     rest = {address: fragments for address, fragments in wanted.items() if address not in known}
 
     async def run() -> dict[str, Verdict]:
-        return await _Run(settings, ignored, network or Network()).verdicts(rest, known)
+        return await _Run(settings, ignored, network or Network()).verdicts(rest, known, progress)
 
     try:
         asyncio.get_running_loop()
@@ -88,9 +93,16 @@ class _Run:
         self._client = Client(settings, network)
         self._asked: dict[tuple[str, URL, bool, bool], asyncio.Task[Answer]] = {}
 
-    async def verdicts(self, wanted: Wanted, cached: Iterable[str]) -> dict[str, Verdict]:
+    async def verdicts(self, wanted: Wanted, cached: Iterable[str], progress: Progress) -> dict[str, Verdict]:
+        done = count(1)
+
+        async def visit(address: str) -> _Trip:
+            trip = await self._visit(address, bool(wanted[address]))
+            progress("asking other sites", next(done), len(wanted))
+            return trip
+
         try:
-            trips = await asyncio.gather(*(self._visit(address, bool(wanted[address])) for address in wanted))
+            trips = await asyncio.gather(*map(visit, wanted))
             if any(trip.last.fault is Fault.UNKNOWN_HOST for trip in trips) and not self._client.names.any_resolved:
                 # A warm cache leaves only the dead names to ask about, which looks just like having no network.
                 names = (name for name in dict.fromkeys(map(hostname_of, cached)) if fixed_addresses(name) is None)

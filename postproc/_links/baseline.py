@@ -8,6 +8,7 @@ from typing import NamedTuple
 from postproc._findings import Error, counted
 from postproc._links.judge import Fault
 from postproc._text import read_text
+from postproc._urls import is_absolute
 
 VERSION = 1
 # A link on this many pages comes from a template, and a new page that has it too is no new fault.
@@ -42,6 +43,11 @@ def baseline_of(faults: Iterable[Fault]) -> Baseline:
     return {(each.code, each.url): frozenset(each.uses) if len(each.uses) < _EVERYWHERE else None for each in faults}
 
 
+def external_part(baseline: Baseline) -> Baseline:
+    """The entries about other sites, which a run that has not asked them can call neither present nor fixed."""
+    return {key: files for key, files in baseline.items() if key[0] != "outside-site" and is_absolute(key[1])}
+
+
 def render_baseline(baseline: Baseline) -> bytes:
     """One line for each entry, which keeps diffs and merges small."""
     entries = (
@@ -52,7 +58,7 @@ def render_baseline(baseline: Baseline) -> bytes:
     return f'{{"version": {VERSION}, "known": [{lines}\n]}}\n'.encode()
 
 
-def compare(faults: Iterable[Fault], baseline: Baseline) -> Comparison:
+def compare(faults: Iterable[Fault], baseline: Baseline, untested: Baseline) -> Comparison:
     new, known, present = [], 0, set()
     for fault in faults:
         present.add(key := (fault.code, fault.url))
@@ -62,7 +68,7 @@ def compare(faults: Iterable[Fault], baseline: Baseline) -> Comparison:
             new.append(Fault(fault.code, fault.url, fault.describe, uses))
         else:
             known += 1
-    return Comparison(new, known, sorted(baseline.keys() - present))
+    return Comparison(new, known, sorted(baseline.keys() - present - untested.keys()))
 
 
 def baseline_notes(comparison: Comparison, path: Path) -> list[str]:

@@ -42,7 +42,7 @@ def findings_for(faults: Sequence[Fault], listing: Listing, *, brief: bool, jobs
     for number, found in places.items():
         listed = tuple(islice(found, PLACES if brief else None))
         unlisted = sum(map(len, faults[number].uses.values())) - len(listed) if brief else 0
-        findings[number] = replace(findings[number], locations=listed, _unlisted=unlisted)
+        findings[number] = replace(findings[number], locations=findings[number].locations + listed, _unlisted=unlisted)
     return findings
 
 

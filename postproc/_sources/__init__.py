@@ -1,0 +1,1 @@
+"""From a link in a built page back to the line where its author wrote it."""

@@ -1,0 +1,84 @@
+"""Findings in, the same findings with `Location.source` out."""
+
+import os
+from bisect import bisect_right
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from postproc import _limits
+from postproc._findings import Error, Finding, Location, counted
+from postproc._sources.match import Candidates, origin
+from postproc._sources.mentions import Mention, shape_of
+from postproc._sources.templates import built_mentions
+from postproc._sources.tree import SOURCE_BYTES, Tree, page_name, read_tree
+from postproc._text import SourceText, read_bytes, read_text
+from postproc._urls import is_page
+
+_LABEL = "written here"
+
+
+def attach_sources(
+    findings: Sequence[Finding], root: Path, site: Path, site_files: Collection[str]
+) -> tuple[list[Finding], list[str]]:
+    """The findings, and notes for the report. Sources are opened only if a finding points into the site."""
+    by_file: dict[str, set[Location]] = {}
+    for finding in findings:
+        for at in finding.locations:
+            if at.line and at.column and at.text:
+                by_file.setdefault(at.file, set()).add(at)
+    inside = {name: file for name in by_file if (file := Path(os.path.relpath(name, site)).as_posix()) in site_files}
+    if not inside:
+        return list(findings), []
+    tree = read_tree(root, site, site_files, {shape_of(at.text).key for name in inside for at in by_file[name]})
+    candidates = {key: Candidates(links) for key, links in tree.links.items()}
+    sources: dict[Location, Location] = {}
+    for name, file in inside.items():
+        # A page that cannot be read as UTF-8 keeps its findings, without sources.
+        with suppress(Error):
+            if original := _original(Path(name), file, tree):
+                sources.update((at, replace(at, file=str(original), label=_LABEL)) for at in by_file[name])
+            elif is_page(file):
+                sources.update(_trace_page(Path(name), file, by_file[name], candidates))
+    notes = []
+    if tree.unreadable:
+        notes.append(f"--sources skipped {counted(len(tree.unreadable), 'file')}: {tree.unreadable[0]}")
+    return [
+        replace(finding, locations=tuple(replace(at, source=sources.get(at)) for at in finding.locations))
+        for finding in findings
+    ], notes
+
+
+def _original(built: Path, file: str, tree: Tree) -> Path | None:
+    """The one file that the generator copied here unchanged, if there is one."""
+    twins = [
+        path
+        for path in tree.static.get(built.name, ())
+        if f"/{path.as_posix()}".endswith(f"/{file}")
+        and read_bytes(path, SOURCE_BYTES) == read_bytes(built, SOURCE_BYTES)
+        # An earlier build is a copy too, but nobody's source.
+        and b'name="generator"' not in read_bytes(path, SOURCE_BYTES)
+    ]
+    return twins[0] if len(twins) == 1 else None
+
+
+def _trace_page(
+    path: Path, file: str, places: Collection[Location], candidates: dict[tuple[str, str], Candidates]
+) -> Iterator[tuple[Location, Location]]:
+    keys = {key for at in places if (key := shape_of(at.text).key) in candidates}
+    if not keys:
+        return
+    page = SourceText(file, read_text(path, _limits.PAGE_BYTES))
+    links = list(built_mentions(page.text, lambda url: shape_of(url).key in keys))
+    alike: dict[tuple[str, str], list[Mention]] = {}
+    for link in links:
+        alike.setdefault(shape_of(link.url).key, []).append(link)
+    for at in places:
+        offset = page.offset(at.line or 1, at.column or 1)
+        index = bisect_right(links, offset, key=lambda link: link.start) - 1
+        if index < 0 or offset > links[index].end or links[index].url != at.text:
+            continue
+        key = shape_of(at.text).key
+        if found := origin(links[index], alike[key], page_name(file), page.text, candidates[key]):
+            yield at, found.source.text.span(found.mention.start, found.mention.end, _LABEL)

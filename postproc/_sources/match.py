@@ -1,0 +1,86 @@
+"""Which link in the sources became this link in a built page. In doubt, none."""
+
+from collections.abc import Iterable, Sequence
+
+from postproc._sources.mentions import Mention, may_become, same_url, shape_of, surroundings
+from postproc._sources.tree import Written
+
+# Past this many look-alikes, comparing each with each would be slow, and would seldom single one out.
+_MOST_RIVALS = 200
+
+
+class Candidates:
+    """The links in the sources that end in the same way."""
+
+    def __init__(self, links: Iterable[Written]) -> None:
+        self.by_page: dict[str, list[Written]] = {}
+        # In templates, settings, and documents that are no page themselves.
+        self.shared: list[Written] = []
+        self.in_pages: list[Written] = []
+        for link in links:
+            (self.in_pages if link.source.pages else self.shared).append(link)
+            for page in link.source.pages:
+                self.by_page.setdefault(page, []).append(link)
+
+
+def _fits(written: Mention, built: Mention) -> bool:
+    return (
+        written.clickable in (None, built.clickable)
+        and written.label in (None, built.label)
+        and (same_url(written.url, built.url) or may_become(written.url, built.url))
+    )
+
+
+def _fitting(links: Iterable[Written], built: Mention) -> list[Written]:
+    return [link for link in links if _fits(link.mention, built)]
+
+
+def origin(built: Mention, alike: Sequence[Mention], page: str, text: str, candidates: Candidates) -> Written | None:
+    """`alike` holds the links of the page that end as `built` does, in order, `built` among them."""
+    in_page = candidates.by_page.get(page, [])
+    if max(len(alike), len(in_page), len(candidates.shared)) > _MOST_RIVALS:
+        return None
+    own = [link for link in _fitting(in_page, built) if not link.mention.spare]
+    shared = _fitting(candidates.shared, built)
+    if own and (paired := _pair_off(built, alike, own)):
+        return paired
+    if not own and len(shared) == 1 and _stands_alone(shared[0], built, alike):
+        return shared[0]
+    # Last, the words around it: this finds a passage that another page includes or sums up.
+    elsewhere = [] if own or len(candidates.in_pages) > _MOST_RIVALS else _fitting(candidates.in_pages, built)
+    words = surroundings(text, built)
+    agreeing = [
+        (link, common)
+        for link in own + shared + elsewhere
+        if (common := words & surroundings(link.source.text.text, link.mention))
+    ]
+    if len(agreeing) != 1:
+        return None
+    link, common = agreeing[0]
+    rivals = (other for other in alike if other != built and _fits(link.mention, other))
+    return None if any(common & surroundings(text, other) for other in rivals) else link
+
+
+def _pair_off(built: Mention, alike: Sequence[Mention], own: list[Written]) -> Written | None:
+    """If the page's own source has just as many such links as the page, the n-th is the n-th."""
+    made = [other for other in alike if any(_fits(link.mention, other) for link in own)]
+    if len(made) != len(own) or not all(_fits(link.mention, other) for link, other in zip(own, made, strict=True)):
+        return None
+    places = {(link.source, link.mention.start) for link in own}
+    # Footnotes move to the end of the page, and two files have no order between them.
+    if len(places) > 1 and (len({link.source for link in own}) > 1 or "[^" in own[0].source.text.text):
+        return None
+    return own[made.index(built)]
+
+
+def _stands_alone(link: Written, built: Mention, alike: Sequence[Mention]) -> bool:
+    """Whether a link outside the page's own source is evidence enough, with no rival."""
+    mention = link.mention
+    # A draft or a README may hold the same link, so a document needs the words around it too.
+    if link.source.is_document and not mention.spare:
+        return False
+    if not same_url(mention.url, built.url):
+        ours, theirs = shape_of(mention.url).segments, shape_of(built.url).segments
+        if not 0 < len(ours) <= len(theirs):
+            return False
+    return all((other.url, other.label) == (built.url, built.label) for other in alike if _fits(mention, other))

@@ -1,0 +1,104 @@
+"""A link as it stands in some text, built or source, with what a reader would know it by."""
+
+import html
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from postproc._urls import decode, is_absolute, split
+
+_CONTEXT_LETTERS = 16
+_WINDOW = 400
+_MARKUP = re.compile(r"<[^<>]*>|\]\([^()]*\)|\]\[[^\[\]]*\]|:[\w:-]{1,40}:(?=`)")
+_COMPUTED = re.compile(r"[{$]|<%|!\[|\|\w[^|]*\||:\w+:(?!`)")
+_PAGE_ENDING = re.compile(r"(?:(?:^|(?<=/))(?:_?index|readme))?\.(?:html?|md|markdown|rst)$")
+_NOT_NEWLINE = re.compile(r"[^\r\n]")
+
+
+class Mention(NamedTuple):
+    url: str
+    # Where the URL is. For a reference, that is in its definition.
+    start: int
+    end: int
+    # Where the whole link is, with its text.
+    outer: tuple[int, int]
+    # The letters of the link's text; None if it has none, or the generator computes it.
+    label: str | None = None
+    # True for a link to click, False for an image, script or the like, None if it could be either.
+    clickable: bool | None = None
+    # A definition that its own file does not use.
+    spare: bool = False
+
+
+class Shape(NamedTuple):
+    """What is left of a URL after any generator has rewritten it: `../a/b.md#c` and `/docs/a/b/#c` end alike."""
+
+    segments: tuple[str, ...]
+    fragment: str
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return "".join(self.segments[-1:]), self.fragment
+
+
+@lru_cache(maxsize=1 << 16)
+def shape_of(url: str) -> Shape:
+    path, _, fragment = split(url)
+    names = _PAGE_ENDING.sub("", decode(path).lower()).split("/")
+    return Shape(tuple(name for name in names if name.strip(".")), decode(fragment))
+
+
+def same_url(written: str, built: str) -> bool:
+    return written == built or decode(written) == decode(built)
+
+
+def may_become(written: str, built: str) -> bool:
+    """Whether a generator could have made `built` of `written`, by changing its start and its extension."""
+    if is_absolute(written) or split(written)[1] != split(built)[1]:
+        return False
+    ours, theirs = shape_of(written).segments, shape_of(built).segments
+    return all(one == other for one, other in zip(reversed(ours), reversed(theirs), strict=False))
+
+
+def letters(markup: str) -> str:
+    """Text without what generators change: markup, case, spacing and punctuation."""
+    return re.sub(r"[\W_]+", "", html.unescape(_MARKUP.sub("", markup))).casefold()
+
+
+def label_of(source: str) -> str | None:
+    return None if _COMPUTED.search(source) else letters(source)
+
+
+def surroundings(text: str, mention: Mention) -> set[tuple[str, str]]:
+    """The letters just before and just after a link, where there are enough of them to mean something."""
+    start, end = mention.outer
+    before = letters(text[max(0, start - _WINDOW) : start])[-_CONTEXT_LETTERS:]
+    after = letters(text[end : end + _WINDOW])[:_CONTEXT_LETTERS]
+    return {side for side in (("before", before), ("after", after)) if len(side[1]) == _CONTEXT_LETTERS}
+
+
+def blank(text: str) -> str:
+    """Spaces in place of text, so that offsets and lines stay as they were."""
+    return _NOT_NEWLINE.sub(" ", text)
+
+
+def blank_matches(pattern: re.Pattern[str], text: str) -> str:
+    return pattern.sub(lambda match: blank(match[0]), text)
+
+
+_BARE_URL = re.compile(r"""https?://[^\s<>"`]+""")
+
+
+def bare_urls(text: str, taken: list[Mention]) -> Iterator[Mention]:
+    """Addresses in running text, outside the links that are `taken`."""
+    used = bytearray(len(text))
+    for mention in taken:
+        for start, end in ((mention.start, mention.end), mention.outer):
+            used[start:end] = b"\1" * (end - start)
+    for match in _BARE_URL.finditer(text):
+        if not used[match.start()]:
+            url = match[0].rstrip(".,;:!?'*_]|")
+            url = url if "(" in url else url.rstrip(").,")
+            span = match.start(), match.start() + len(url)
+            yield Mention(url, *span, span, letters(url), True)

@@ -1,0 +1,88 @@
+"""Links in reStructuredText. Docutils would need the project's extensions, and keeps only a paragraph's line."""
+
+import re
+from collections.abc import Iterator
+
+from postproc._sources.mentions import Mention, bare_urls, blank, blank_matches, label_of, letters
+from postproc._sources.templates import html_mentions
+
+_CODE = re.compile(r"\.\.\s+(?:code|code-block|code-tab|sourcecode|doctest|testcode|testoutput|math|graphviz)\s*::")
+_COMMENT = re.compile(r"\.\.(?:$|\s++(?![_\[|]|[\w:.+-]+\s?::(?:\s|$)))")
+_LITERAL = re.compile(r"``(?:(?!\n[ \t\r]*\n).){1,1000}?``", re.DOTALL)
+_TARGET = re.compile(
+    r"^[ \t]*+(?:\.\. +_(`[^`\n]+`|[^:\n]+):|__)(?:[ \t]++|[ \t]*+\r?\n[ \t]++)(\S+)[ \t]*\r?$", re.MULTILINE
+)
+_PHRASE = r"(?<![\w`])`(?!\s)([^`<]{0,1000}+)(?:<([^`<>]{1,8000})>)?`"
+_REFERENCE = re.compile(rf"(?:{_PHRASE}|(?<![\w./:-])([^\W_]++(?:[-._+][^\W_]++){{0,20}}))(__?)(?!\w)")
+_DIRECTIVE = re.compile(
+    r"^[ \t]*+(?:\.\. +(?:\|[^|\n]+\| +)?(?:image|figure)::|(:target:))[ \t]+(\S+)[ \t]*\r?$", re.MULTILINE
+)
+_TOCTREE_ENTRY = re.compile(r"^[ \t]++([^`<\n]{1,200}) <(https?://[^\s<>]+)>[ \t]*\r?$", re.MULTILINE)
+
+
+def _without_code_blocks(text: str) -> Iterator[str]:
+    hidden_beyond: int | None = None
+    for line in text.splitlines(keepends=True):
+        content = line.strip()
+        indent = len(line.expandtabs()) - len(line.expandtabs().lstrip())
+        if hidden_beyond is not None and (not content or indent > hidden_beyond):
+            yield blank(line)
+            continue
+        hidden_beyond = None
+        if _CODE.match(content) or _COMMENT.match(content):
+            hidden_beyond = indent
+            yield blank(line)
+            continue
+        if content.endswith("::") and not content.startswith(".. "):
+            bullet = re.match(r"(?:[-*+]|(?:\d+|#)[.)]) +", content)
+            hidden_beyond = indent + (bullet.end() if bullet else 0)
+        yield line
+
+
+def _name(phrase: str) -> str:
+    return " ".join(phrase.strip("`").split()).casefold()
+
+
+def _url(match: re.Match[str], group: int) -> tuple[str, int, int]:
+    return re.sub(r"\s+|\\", "", match[group]), match.start(group), match.end(group)
+
+
+def rst_mentions(text: str) -> list[Mention]:
+    prose = blank_matches(_LITERAL, "".join(_without_code_blocks(text)))
+    named: dict[str, tuple[str, int, int]] = {}
+    anonymous: list[tuple[str, int, int]] = []
+    for match in _TARGET.finditer(prose):
+        if match[1] in (None, "_"):
+            anonymous.append(_url(match, 2))
+        else:
+            named.setdefault(_name(match[1]), _url(match, 2))
+    unused = dict(named)
+    prose = blank_matches(_TARGET, prose)
+    references = list(_REFERENCE.finditer(prose))
+    for match in references:
+        if match[2] and match[4] == "_" and not match[2].endswith("_"):
+            named.setdefault(_name(match[1]), _url(match, 2))
+    # Anonymous links pair off with their targets in order, so one that was misread would shift all the rest.
+    if len(anonymous) != sum(match[4] == "__" and not match[2] for match in references):
+        anonymous = []
+    anonymous.reverse()
+    found = list(html_mentions(prose))
+    for match in references:
+        phrase = match[1] or match[3] or match[2] or ""
+        target: tuple[str, int, int] | None
+        if match[2] and (not match[2].endswith("_") or "/" in match[2]):
+            target = _url(match, 2)
+        elif match[4] == "__" and not match[2]:
+            target = anonymous.pop() if anonymous else None
+        else:
+            name = _name(match[2][:-1] if match[2] else phrase)
+            target = named.get(name)
+            unused.pop(name, None)
+        if target:
+            found.append(Mention(*target, match.span(), letters(phrase), True))
+    found += [Mention(*target, target[1:], letters(name), True, spare=True) for name, target in unused.items()]
+    found += [Mention(*_url(match, 2), match.span(), None, bool(match[1])) for match in _DIRECTIVE.finditer(prose)]
+    found += [
+        Mention(*_url(match, 2), match.span(), label_of(match[1]), True) for match in _TOCTREE_ENTRY.finditer(prose)
+    ]
+    return [*found, *bare_urls(prose, found)]
