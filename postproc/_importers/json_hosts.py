@@ -125,7 +125,7 @@ def _vercel_route(rule: _Object, base: Base) -> Iterable[NewRule]:
 def read_firebase(file: ListFile) -> ForeignList:
     config = _load(file)
     hosting = config.get("hosting", config) if isinstance(config, _Object) else None
-    sites = hosting if isinstance(hosting, list) else [hosting]
+    sites: list[Any] = hosting if isinstance(hosting, list) else [hosting]
     items: list[Item] = []
     notes: tuple[str, ...] = ()
     chosen = False

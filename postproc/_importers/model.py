@@ -9,7 +9,11 @@ from postproc._config.edit import NewRule
 from postproc._config.rules import STATUSES
 from postproc._urls import BadUrlError, Base
 
-_NOT_REDIRECTS = {200: "it is a rewrite, not a redirect", 404: "it serves an error page", 410: "it marks a page as gone"}
+_NOT_REDIRECTS = {
+    200: "it is a rewrite, not a redirect",
+    404: "it serves an error page",
+    410: "it marks a page as gone",
+}
 
 
 class UnconvertibleError(Exception):

@@ -31,7 +31,9 @@ def read_cloudflare(file: ListFile) -> ForeignList:
 
 def _read_lines(file: ListFile, default: int, wildcard: re.Pattern[str]) -> ForeignList:
     lines = parse_redirects_file(file.text)
-    return ForeignList([attempt(line.line, line.source, _convert, line, default, wildcard, file.base) for line in lines])
+    return ForeignList(
+        [attempt(line.line, line.source, _convert, line, default, wildcard, file.base) for line in lines]
+    )
 
 
 def _convert(line: RedirectLine, default: int, wildcard: re.Pattern[str], base: Base) -> Iterable[NewRule]:

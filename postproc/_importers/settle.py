@@ -29,6 +29,7 @@ class _Claim(NamedTuple):
     rule: Rule | PatternRule
     # None for a rule that the config already has.
     item: Item | None
+    source: str = ""
 
     @property
     def owner(self) -> str:
@@ -71,7 +72,6 @@ class _Settler:
         self.prefix_lengths: set[int] = set()
         self.files: dict[object, _Claim] = {}
         self.folders: dict[object, _Claim] = {}
-        self.leads_to: dict[_Place, _Place] = {}
         self.pattern_count = self.need_previous = 0
         existing: tuple[Rule | PatternRule, ...] = (*config.rules, *config.patterns) if merging else ()
         for rule in existing:
@@ -114,36 +114,48 @@ class _Settler:
         if not target.external and _url_place(target)[0] == place[0] and (not place[1] or _url_place(target) == place):
             raise _NeedlessError("it leads back to its own source")
         if isinstance(rule, Rule):
-            self.check_exact(rule, place)
+            self.check_exact(rule)
         elif self.pattern_count >= _limits.PATTERNS:
             raise UnconvertibleError(f"the list is over the limit of {_limits.PATTERNS:,} patterns")
         elif new.source.startswith("*") and new.target in ("*", "*/", "*.html"):
             raise UnconvertibleError("it only respells the end of every URL, which is the host's job")
         remark = self.check_against_patterns(rule, item)
-        self.record(_Claim(rule, item))
+        self.record(_Claim(rule, item, new.source))
         self.need_previous += isinstance(rule, PatternRule) and why_not_backwards(rule) is not None
         return new._replace(comment=new.comment or remark)
 
-    def check_exact(self, rule: Rule, place: _Place) -> None:
+    def check_exact(self, rule: Rule) -> None:
         file = file_for(rule.source.path)
         for clash in filter(None, (self.folders.get(file), *map(self.files.get, folders_above(file)))):
             raise UnconvertibleError(f"it and {clash.owner} need one name as both a file and a folder")
-        if self.end_of(_url_place(rule.target)) == place or (
-            not place[1] and self.end_of((_url_place(rule.target)[0], "")) == place and not self.leaves(rule.target)
-        ):
-            raise UnconvertibleError("it closes a loop of redirects")
 
-    def leaves(self, url: Url) -> bool:
-        """Whether a rule for this very fragment takes the visitor off the page's own route."""
-        return bool(url.fragment) and _url_place(url) in self.claims
+    def next_place(self, place: _Place) -> tuple[_Place, _Place] | None:
+        """The source of the exact rule that answers a visitor, and where it sends them."""
+        source = place if place in self.claims else (place[0], "")
+        claim = self.claims.get(source)
+        if claim is None or not isinstance(claim.rule, Rule) or claim.rule.target.external:
+            return None
+        file, fragment = _url_place(claim.rule.target)
+        return source, (file, fragment or ("" if source[1] else place[1]))
 
-    def end_of(self, place: _Place) -> _Place:
-        trail = {}
-        while place in self.leads_to and place not in trail:
-            trail[place] = None
-            place = self.leads_to[place]
-        self.leads_to.update(dict.fromkeys(trail, place))
-        return place
+    def break_loops(self) -> Iterator[_Claim]:
+        """Take out the last rule of each loop. A loop that the config has by itself is for `apply` to report."""
+        order = {place: index for index, place in enumerate(self.claims)}
+        cleared: set[_Place] = set()
+        pending = list(reversed(order))
+        while pending:
+            place = start = pending.pop()
+            trail: dict[_Place, _Place] = {}
+            while place not in cleared and place not in trail and (step := self.next_place(place)):
+                trail[place], place = step
+            if place in trail:
+                last = max(list(trail.values())[list(trail).index(place) :], key=order.__getitem__)
+                if self.claims[last].item is not None:
+                    yield self.claims.pop(last)
+                    # Without a section's rule, its visitors take the page's, which may loop too.
+                    pending += (start, last)
+                    continue
+            cleared.update(trail)
 
     def earlier_patterns(self, start: str) -> Iterator[_Claim]:
         for length in sorted(self.prefix_lengths):
@@ -183,15 +195,16 @@ class _Settler:
         file = file_for(source.path)
         self.files[file] = claim
         self.folders.update(dict.fromkeys(folders_above(file), claim))
-        if not target.external:
-            to = _url_place(target)
-            self.leads_to[_url_place(source)] = to if source.fragment or self.leaves(target) else (to[0], "")
 
 
 def settle(found: ForeignList, config: Config, *, merging: bool) -> Settled:
     """With `merging`, the config's own rules come before all others."""
     settler = _Settler(found, config, merging)
-    items = [settler.settle(item) for item in (reversed(found.items) if found.last_wins else found.items)]
-    if found.last_wins:
-        items.reverse()
+    ranked = found.items[::-1] if found.last_wins else found.items
+    settled = {id(item): settler.settle(item) for item in ranked}
+    for claim in settler.break_loops():
+        item = settled[id(claim.item)]
+        rules = tuple(rule for rule in item.rules if rule.source != claim.source)
+        settled[id(claim.item)] = item._replace(rules=rules, problem="it closes a loop of redirects")
+    items = [settled[id(item)] for item in found.items]
     return Settled(sorted(items, key=lambda item: (str(item.file or ""), item.line)), settler.need_previous)

@@ -59,7 +59,8 @@ def sequence(pieces: Iterable[list[Shape]]) -> list[Shape]:
 def _merged(parts: Iterable[str | Wild]) -> Parts:
     merged: list[str | Wild] = []
     for is_text, run in groupby(filter(None, parts), lambda part: isinstance(part, str)):
-        merged += ["".join(map(str, run))] if is_text else run
+        pieces = list(run)
+        merged += ["".join(map(str, pieces))] if is_text else pieces
     return tuple(merged)
 
 
@@ -131,7 +132,7 @@ def _from_site_root(target: Parts, base: Base) -> Parts:
 def _spelt(source: Parts, target: Parts, status: int) -> NewRule:
     stars, used = ([part for part in side if isinstance(part, Wild) and part.star] for side in (source, target))
     if used != stars[: len(used)]:
-        raise UnconvertibleError("its target repeats, reorders or skips a wildcard that spans folders")
+        raise UnconvertibleError("its target repeats, reorders or skips a `*`; if one segment will do, use {name}")
     external = is_absolute(str(target[0]))
     is_pattern = any(isinstance(part, Wild) for part in source)
     return NewRule(

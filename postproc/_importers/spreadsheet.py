@@ -9,7 +9,7 @@ from postproc._findings import Error
 from postproc._importers.generated import from_old_page
 from postproc._importers.model import ForeignList, ListFile, UnconvertibleError, attempt, status_of, text_of
 from postproc._tables import Row, parse_rows
-from postproc._urls import is_absolute
+from postproc._urls import is_absolute, readable
 
 _SOURCE_WORDS = {"from", "source", "src", "old", "original", "origin", "legacy", "previous", "before"}
 _TARGET_WORDS = {"to", "target", "destination", "dest", "new", "location", "after"}
@@ -83,7 +83,10 @@ def _convert(row: Row, columns: _Columns, file: ListFile) -> Iterator[NewRule]:
         if url.external:
             cure = "" if file.base.known else "; if that is this site, give --base-url"
             raise UnconvertibleError(f"its source is outside the site{cure}")
-        source = str(url).replace("%2A", "*") if "*" in source else str(url)
+        spelt = str(url)
+        for wildcard in set(source) & set("*{}"):
+            spelt = spelt.replace(readable(wildcard), wildcard)
+        source = spelt
     if file.relative and not re.search("[*{]", source):
         target = from_old_page(source, target)
     elif file.relative and not (is_absolute(target) or target.startswith(("/", "./", "../"))):
