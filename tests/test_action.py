@@ -121,3 +121,13 @@ def test_bad_inputs_are_named(action, given, cause):
     done = action(**{"site": "site", **given})
     assert done.returncode == 2
     assert cause in done.stdout
+
+
+def test_sources_move_the_annotation_to_the_markdown(project, action):
+    project.write(
+        {
+            "docs/index.md": "# Home\n\nRead [the guide](guide.html) first.\n",
+            "site/index.html": '<h1>Home</h1><p>Read <a href="guide.html">the guide</a> first.</p>',
+        }
+    )
+    assert "\n::error file=docs/index.md,line=3," in action(site="site", sources="docs").stdout

@@ -80,6 +80,8 @@ def test_lost_pages_stand_beside_their_proposals_and_moves_are_drawn(show):
             lost("x86/boot.html", "arch/x86/boot.html"),
             lost("x86/i386/index.html", "arch/x86/i386/index.html"),
             lost("x86/i386/io/", "arch/x86/i386/ports/"),
+            lost("x86/", "arch/x86/"),
+            lost("zh/mips/a.html", "zh/arch/mips/a.html"),
             lost("dev/a.html", "guide/a.html", confident=False),
             lost("dev/b.html", "dev/c.html"),
             lost("dev/gone.html"),
@@ -90,7 +92,11 @@ def test_lost_pages_stand_beside_their_proposals_and_moves_are_drawn(show):
     assert (old.inner_text(), new.inner_text()) == ("x86/boot.html", "arch/x86/boot.html")
     assert old.bounding_box()["y"] == new.bounding_box()["y"]
     assert (new.locator("mark").inner_text(), row.locator(".reason").inner_text()) == ("arch/", "same text")
-    assert tab.locator("#moves path").all_text_contents() == ["x86/ → arch/x86/: 3 pages", "dev/ → guide/: 1 page"]
+    assert tab.locator("#moves path").all_text_contents() == [
+        "x86/ → arch/x86/: 4 pages",
+        "zh/mips/ → zh/arch/mips/: 1 page",
+        "dev/ → guide/: 1 page",
+    ]
     tab.click("#moves button:text('dev/')")
     assert tab.locator(".old").count() == 3
     click(tab, "proposal:none")

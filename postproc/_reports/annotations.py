@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from postproc._findings import Finding, Location, Report, counted
@@ -16,10 +17,15 @@ def places_to_edit(locations: Iterable[Location]) -> list[Location]:
 
 def repository_path(file: str) -> str:
     """The path from the top of the checkout, which a workflow step may have left. A file outside it is absolute."""
-    here, path = Path.cwd(), Path(os.path.abspath(file))
-    workspace = Path(os.path.realpath(os.environ.get("GITHUB_WORKSPACE", ".")))
-    top = workspace if here.is_relative_to(workspace) else here
-    return (path.relative_to(top) if path.is_relative_to(top) else path).as_posix()
+    here = os.getcwd()
+    top = _top_of_checkout(here, os.environ.get("GITHUB_WORKSPACE", here))
+    return os.path.normpath(os.path.join(here, file)).removeprefix(top).replace(os.sep, "/")
+
+
+@cache
+def _top_of_checkout(here: str, workspace: str) -> str:
+    workspace = os.path.realpath(workspace)
+    return os.path.join(workspace if Path(here).is_relative_to(workspace) else here, "")
 
 
 def explain(finding: Finding, most_places: int) -> str:

@@ -15,7 +15,7 @@ def render(report: Report) -> str:
     first: list[str] = []
     further: list[str] = []
     for finding in report.findings:
-        message = explain(finding, most_places=3)
+        message = explain(finding, most_places=3).translate(_DATA)
         places = places_to_edit(finding.locations)
         first.append(_annotation(finding, places[0] if places else None, message))
         further += (_annotation(finding, at, message) for at in places[1:_SHOWN])
@@ -23,8 +23,8 @@ def render(report: Report) -> str:
     return "\n".join((*first, *further, *notes, f"postproc: {verdict(report)}")) + "\n"
 
 
-def _annotation(finding: Finding, at: Location | None, message: str) -> str:
+def _annotation(finding: Finding, at: Location | None, escaped: str) -> str:
     place = {"file": printable(repository_path(at.file)), "line": at.line, "col": at.line and at.column} if at else {}
     properties = {**place, "title": finding.code}
     listed = ",".join(f"{name}={str(value).translate(_PROPERTY)}" for name, value in properties.items() if value)
-    return f"::{finding.severity} {listed}::{message.translate(_DATA)}"
+    return f"::{finding.severity} {listed}::{escaped}"

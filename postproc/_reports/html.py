@@ -6,6 +6,7 @@ import os
 from functools import cache
 from importlib.resources import files
 from itertools import chain
+from operator import eq
 
 from jinja2 import Environment
 
@@ -101,8 +102,11 @@ def _folder_move(old: str, new: str) -> list[str] | None:
     """`a/x/p.html` to `b/a/x/q.html` is a move of `a/` to `b/a/`."""
     if is_absolute(new):
         return None
-    # A directory-style URL is a page of the folder above it.
-    before, after = (split(url)[0].removesuffix("index.html").rstrip("/").split("/")[:-1] for url in (old, new))
-    while min(len(before), len(after)) > 1 and before[-1] == after[-1]:
+    before, after = (split(url)[0].removesuffix("index.html").split("/") for url in (old, new))
+    # `x/` may be a folder or just a page: only when it keeps its name can it pass for a folder.
+    is_folder = before[-2:] == after[-2:]
+    before, after = (parts[: -1 if parts[-1] or is_folder else -2] for parts in (before, after))
+    # Shared last names are dropped, short of saying that a folder moved into itself or its parent.
+    while before and after and before[-1] == after[-1] and not all(map(eq, before[:-1], after[:-1])):
         del before[-1], after[-1]
     return None if before == after else ["/".join(before) + "/", "/".join(after) + "/"]

@@ -81,20 +81,23 @@ function drawChange(url, other, className) {
     mine.slice(mine.length - tail).join(""));
 }
 
-function drawLoss(finding, badge) {
-  const { lost, to, reason, proposal } = finding;
-  return make("div", { className: "loss", title: finding.message },
-    make("div", {}, make("p", {}, drawChange(lost, to, "old")), badge),
+function drawLoss(finding, badge, previous) {
+  const { lost, to, reason, proposal, message, help } = finding;
+  // Most losses have the same advice, which is given once for each run of them.
+  const advice = to || help === previous?.help ? null : help;
+  return make("div", { className: "loss" },
+    make("div", {}, make("p", {}, drawChange(lost, to, "old")),
+      badge, message.startsWith(`${lost} `) && span("dim", message.slice(lost.length))),
     span("arrow", "\u2192"),
     make("div", { className: proposal },
       to && make("p", {}, drawChange(to, lost, "new")),
-      span("badge", PROPOSALS[proposal]), span("dim reason", reason ?? (to ? "" : finding.help))));
+      span("badge", PROPOSALS[proposal]), span("dim reason", reason ?? advice)));
 }
 
-function drawFinding(finding) {
+function drawFinding(finding, previous) {
   const badge = make("span", { className: "badge", title: `${finding.severity}: ${meanings[finding.code]}` }, finding.code);
   const article = (...parts) => make("article", { className: finding.severity }, ...parts);
-  if (finding.lost) return article(drawLoss(finding, badge), drawChain(finding));
+  if (finding.lost) return article(drawLoss(finding, badge, previous), drawChain(finding));
   return article(
     make("div", { className: "head" }, make("h3", {}, finding.message), badge),
     drawChain(finding),
@@ -191,7 +194,8 @@ function drawFilters() {
 
 function drawMore() {
   const drawn = byId("findings").childElementCount;
-  byId("findings").append(...shown.slice(drawn, drawn + BATCH).map(drawFinding));
+  const batch = shown.slice(drawn, drawn + BATCH);
+  byId("findings").append(...batch.map((finding, index) => drawFinding(finding, shown[drawn + index - 1])));
   byId("more").hidden = drawn + BATCH >= shown.length;
 }
 

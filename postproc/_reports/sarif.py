@@ -1,6 +1,7 @@
 """SARIF 2.1.0, for code scanning services and editors."""
 
 import json
+import os
 from importlib.metadata import version
 from pathlib import Path
 
@@ -61,7 +62,7 @@ def _result(finding: Finding, rule: int) -> dict[str, object]:
 
 def _location(at: Location) -> dict[str, object]:
     path = repository_path(at.file)
-    uri = Path(path).as_uri() if Path(path).is_absolute() else encode(path, keep="/")
+    uri = Path(path).as_uri() if os.path.isabs(path) else encode(path, keep="/")
     physical: dict[str, object] = {"artifactLocation": {"uri": uri}}
     if at.line:
         physical["region"] = {"startLine": at.line, "startColumn": at.column or 1}
