@@ -26,7 +26,8 @@ async def main() -> None:
         most[request.host] = max(most[request.host], active[request.host])
         await asyncio.sleep(DELAY)
         active[request.host] -= 1
-        return web.Response()
+        # With a length, as static servers give, so that connections are kept open.
+        return web.Response(text="ok")
 
     runner = web.ServerRunner(web.Server(answer, access_log=None))
     await runner.setup()

@@ -6,6 +6,7 @@ import threading
 import time
 from email.utils import formatdate
 
+import aiohttp
 import pytest
 import trustme
 from remote import loopback_internet, to
@@ -126,15 +127,15 @@ def test_odd_urls_are_sent_as_written(net):
     assert outcomes(ask(*urls)) == [WORKS, WORKS, GONE]
 
 
-def test_tls(net, monkeypatch, tmp_path):
+def test_tls(net):
     authority, context = trustme.CA(), ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
     authority.issue_cert("public.test").configure_cert(context)
     server = net.serve({"/": 200}, tls=context)
     url = server.url(host="public.test", scheme="https")
     assert "certificate" in ask(url).reason
     assert ask(net.serve({}).url(scheme="https"), timeout=1, retries=0).outcome is UNVERIFIED
-    authority.cert_pem.write_to_path(tmp_path / "ca.pem")
-    monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "ca.pem"))
+    # aiohttp has read SSL_CERT_FILE on import, so the authority goes into the context that it made then.
+    authority.configure_trust(aiohttp.connector._SSL_CONTEXT_VERIFIED)
     assert ask(url, headers={"public.test": TOKEN}).outcome is WORKS
     assert server.requests[0].headers["Authorization"] == "Bearer s3cret-value"
 

@@ -5,6 +5,7 @@ import ipaddress
 import socket
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import lru_cache
 from typing import NamedTuple
 
 from aiohttp.abc import AbstractResolver, ResolveResult
@@ -17,6 +18,7 @@ _NO_SUCH_NAME = {socket.EAI_NONAME, getattr(socket, "EAI_NODATA", socket.EAI_NON
 _LOOKUPS_AT_ONCE = 32
 
 
+@lru_cache(maxsize=4096)
 def is_public(text: str) -> bool:
     address = ipaddress.ip_address(text)
     if isinstance(address, ipaddress.IPv6Address):
@@ -28,6 +30,7 @@ def is_public(text: str) -> bool:
     return address.is_global and not address.is_multicast and not any(address in block for block in _ALSO_PRIVATE)
 
 
+@lru_cache(maxsize=4096)
 def fixed_addresses(host: str) -> tuple[str, ...] | None:
     """The addresses that need no name server: of a number, and of the names that RFC 6761 settles."""
     try:

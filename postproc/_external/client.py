@@ -10,7 +10,6 @@ from dataclasses import dataclass
 from email.utils import mktime_tz, parsedate_tz
 from enum import Enum, auto
 from http.client import responses
-from importlib.metadata import version
 from typing import NamedTuple
 
 import aiohttp
@@ -78,14 +77,12 @@ class Client:
         self.names = Names(network, settings.retries)
         self.reached_network = False
         self._session = aiohttp.ClientSession(
-            connector=aiohttp.TCPConnector(
-                resolver=self.names, limit=0, keepalive_timeout=5, ssl=ssl.create_default_context()
-            ),
+            connector=aiohttp.TCPConnector(resolver=self.names, limit=0, keepalive_timeout=5),
             # The shorter limit tells a host that cannot be reached from one that is slow to answer.
             timeout=aiohttp.ClientTimeout(total=settings.timeout, sock_connect=settings.timeout * 0.9),
             cookie_jar=aiohttp.DummyCookieJar(),
             headers={
-                "User-Agent": f"Mozilla/5.0 (compatible; postproc/{version('postproc')}; link check)",
+                "User-Agent": "Mozilla/5.0 (compatible; postproc link check)",
                 # Some applications answer 404 to a client that does not ask for HTML.
                 "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
             },

@@ -79,8 +79,6 @@ def _stands_alone(link: Written, built: Mention, alike: Sequence[Mention]) -> bo
     # A draft or a README may hold the same link, so a document needs the words around it too.
     if link.source.is_document and not mention.spare:
         return False
-    if not same_url(mention.url, built.url):
-        ours, theirs = shape_of(mention.url).segments, shape_of(built.url).segments
-        if not 0 < len(ours) <= len(theirs):
-            return False
+    if not same_url(mention.url, built.url) and not shape_of(mention.url).segments:
+        return False
     return all((other.url, other.label) == (built.url, built.label) for other in alike if _fits(mention, other))

@@ -58,7 +58,7 @@ def may_become(written: str, built: str) -> bool:
     if is_absolute(written) or split(written)[1] != split(built)[1]:
         return False
     ours, theirs = shape_of(written).segments, shape_of(built).segments
-    return all(one == other for one, other in zip(reversed(ours), reversed(theirs), strict=False))
+    return len(ours) <= len(theirs) and theirs[len(theirs) - len(ours) :] == ours
 
 
 def letters(markup: str) -> str:
