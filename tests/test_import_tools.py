@@ -79,7 +79,7 @@ plugins:
 def test_sphinx(project, builder):
     conf = """extensions = ["sphinxext.rediraffe", "sphinx_reredirects"]
 rediraffe_redirects = "redirects.txt"
-redirects = {"a/b": "first.html", "a/b": "c.html#x", "d/index": "../new/", "v1.2": "https://x.test/", "e.html": "f.html"}
+redirects = {"a/b": "lost", "a/b": "c.html#x", "d/index": "../new/", "v1.2": "https://x.test/", "e.html": "f.html"}
 """
     lines = (
         "# note\nold.rst new/page.rst\n'gone/a b.rst' \"index.rst\"\ngone/index.rst\tnew/index.rst\nx\\v1.2 new/page\n"

@@ -8,8 +8,8 @@ from postproc._config.spans import ConfigText
 from postproc._findings import Error
 from postproc._importers.generated import from_old_page
 from postproc._importers.model import ForeignList, ListFile, attempt, text_of
-from postproc._importers.shapes import escape_wildcards, literal, server_rules
-from postproc._urls import Base, encode, is_absolute
+from postproc._importers.shapes import literal, server_rules
+from postproc._urls import Base, encode, is_absolute, readable
 
 _TABLE = ("output", "html", "redirect")
 
@@ -30,7 +30,9 @@ def read_mdbook(file: ListFile) -> ForeignList:
 
 
 def _convert(source: str, value: object, site_url: object, base: Base) -> Iterator[NewRule]:
-    source, target = escape_wildcards(source.lstrip("/")) or "/", text_of(value, "target")
+    # The page is a file name, in which `%` is only a character.
+    file, mark, fragment = source.lstrip("/").partition("#")
+    source, target = (readable(file) or "/") + mark + fragment, text_of(value, "target")
     if not target.startswith("/") or is_absolute(target):
         yield NewRule(source, from_old_page(source, target))
         return

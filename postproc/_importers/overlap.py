@@ -1,11 +1,47 @@
 """Whether one source pattern answers all of another's URLs, or some of them."""
 
+from collections.abc import Iterator
 from functools import lru_cache
+from typing import Generic, TypeVar
 
 from postproc._patterns import Pattern
 
 # Control characters, which no source holds: any one character of a segment, any more of them, and anything at all.
 _ONE, _MORE, _STAR = "\1", "\2", "\3"
+_T = TypeVar("_T")
+
+
+def _outline(pattern: Pattern) -> tuple[list[str | None], str]:
+    """The segments before the first star, with None for one that has a capture; and the literal end."""
+    text = pattern.fill({capture.name: _STAR if capture.is_star else _ONE for capture in pattern.captures})
+    head, star, _ = text.removesuffix("/index.html").partition(_STAR)
+    names = head.split("/")[:-1] if star else head.removesuffix("/").split("/")
+    end = "" if "/index.html".endswith(pattern.literals[-1]) else pattern.literals[-1]
+    return [None if _ONE in name else name for name in names], end.removesuffix("/index.html").removesuffix("/")
+
+
+class SegmentTree(Generic[_T]):
+    """Narrows patterns down to those that may share a URL with another, since comparing all pairs is too slow."""
+
+    def __init__(self) -> None:
+        self._children: dict[str | None, SegmentTree[_T]] = {}
+        self._values: list[tuple[str, _T]] = []
+
+    def add(self, pattern: Pattern, value: _T) -> None:
+        node, (names, end) = self, _outline(pattern)
+        for name in names:
+            node = node._children.setdefault(name, SegmentTree())
+        node._values.append((end, value))
+
+    def near(self, pattern: Pattern) -> Iterator[_T]:
+        names, end = _outline(pattern)
+        pending = [(self, 0)]
+        while pending:
+            node, depth = pending.pop()
+            yield from (value for other, value in node._values if end.endswith(other) or other.endswith(end))
+            name = names[depth] if depth < len(names) else None
+            children = node._children.values() if name is None else map(node._children.get, (name, None))
+            pending += ((child, depth + 1) for child in children if child)
 
 
 def covers(wide: Pattern, narrow: Pattern, *, slash_blind: bool) -> bool:

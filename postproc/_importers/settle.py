@@ -9,7 +9,7 @@ from postproc._config.edit import NewRule
 from postproc._config.model import Config, Entry, PatternRule, Rule
 from postproc._config.rules import read_rule
 from postproc._importers.model import ForeignList, Item, UnconvertibleError
-from postproc._importers.overlap import covers, overlaps
+from postproc._importers.overlap import SegmentTree, covers, overlaps
 from postproc._patterns import Pattern
 from postproc._redirects.expand import why_not_backwards
 from postproc._urls import BadUrlError, Url, decode, file_for, folders_above
@@ -68,7 +68,7 @@ class _Settler:
         self.found = found
         self.base = config.base
         self.claims: dict[_Place, _Claim] = {}
-        self.patterns: dict[str, list[_Claim]] = {}
+        self.patterns: dict[str, SegmentTree[_Claim]] = {}
         self.prefix_lengths: set[int] = set()
         self.files: dict[object, _Claim] = {}
         self.folders: dict[object, _Claim] = {}
@@ -157,16 +157,17 @@ class _Settler:
                     continue
             cleared.update(trail)
 
-    def earlier_patterns(self, start: str) -> Iterator[_Claim]:
+    def earlier_patterns(self, path: Pattern) -> Iterator[_Claim]:
+        start = path.literals[0] + "/" * self.found.slash_blind
         for length in sorted(self.prefix_lengths):
-            if length <= len(start):
-                yield from self.patterns.get(start[:length], ())
+            if length <= len(start) and (tree := self.patterns.get(start[:length])):
+                yield from tree.near(path)
 
     def check_against_patterns(self, rule: Rule | PatternRule, item: Item) -> str | None:
         """postproc ranks rules by how specific they are; a server takes the first that matches."""
         path, remark, tie = _path(rule), None, None
         start, fragment = path.literals[0], _sides(rule)[0].fragment
-        for rival in self.earlier_patterns(start + "/" * self.found.slash_blind):
+        for rival in self.earlier_patterns(path):
             theirs = _path(rival.rule)
             if rival.item is item or _sides(rival.rule)[0].fragment != fragment:
                 continue
@@ -184,11 +185,11 @@ class _Settler:
         return remark
 
     def record(self, claim: _Claim) -> None:
-        source, target = _sides(claim.rule)
+        source, _ = _sides(claim.rule)
         self.claims[_url_place(source)] = claim
         if isinstance(claim.rule, PatternRule):
             start = claim.rule.source.path.literals[0]
-            self.patterns.setdefault(start, []).append(claim)
+            self.patterns.setdefault(start, SegmentTree()).add(claim.rule.source.path, claim)
             self.prefix_lengths.add(len(start))
             self.pattern_count += 1
             return
