@@ -19,8 +19,10 @@ SERVERS, URLS_EACH, DELAY = 20, 100, 0.1
 
 async def main() -> None:
     active, most, asked = Counter(), Counter(), Counter()
+    arrivals = []
 
     async def answer(request: web.BaseRequest) -> web.Response:
+        arrivals.append(time.perf_counter())
         asked[request.url] += 1
         active[request.host] += 1
         most[request.host] = max(most[request.host], active[request.host])
@@ -52,6 +54,7 @@ async def main() -> None:
     floor = URLS_EACH / External().per_host * DELAY
     print(f"{asked.total():,} requests for {len(asked):,} URLs, at most {max(most.values())} at once on a host")
     print(f"{seconds:.2f} s with start-up; the limit allows {floor:.2f} s; ratio {seconds / floor:.2f} (goal: 1.5)")
+    print(f"from the first request to the last answer: ratio {(arrivals[-1] + DELAY - arrivals[0]) / floor:.2f}")
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Plant 50 dead links in a real project, build it, and count those that `--sources` puts on their line.
 
-    python benchmarks/sources.py PROJECT 'sphinx-build docs out' [--folder docs] [--seed N]
+    python benchmarks/sources.py PROJECT 'sphinx-build docs out' [--folder docs] [--seed N] [--links N]
 
 The command runs in a copy of PROJECT and must build into `out`. Links that the authors wrote are made dead, so their
 syntax, text and surroundings are real. They share a handful of dead URLs, and some lie in code samples, so a search
@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 import postproc
 
-PLANTS, TRIED, DEAD_URLS = 50, 150, 3
+DEAD_URLS = 3
 HREF = r'href="([^"{#\s]+)"'
 LINKS = {
     ".md": rf"\]\(([^\s(){{<]+)\)|^\[[^\]^]+\]: +([^\s<{{]+)|{HREF}",
@@ -36,7 +36,7 @@ class Plant(NamedTuple):
     form: str
 
 
-def places(project: Path, folder: str, chance: random.Random) -> list[Plant]:
+def places(project: Path, folder: str, tried: int, chance: random.Random) -> list[Plant]:
     found = []
     for path in sorted(path for path in (project / folder).rglob("*") if path.suffix in LINKS and path.is_file()):
         text = path.read_text(encoding="utf-8")
@@ -47,14 +47,14 @@ def places(project: Path, folder: str, chance: random.Random) -> list[Plant]:
             inside = page.endswith((".md", "/")) and ":" not in page and "{" not in page
             form = page + "#gone-{}" if inside else chance.choice(["gone-{}.html", "/gone-{}/", "../gone-{}.html"])
             found.append(Plant(path.relative_to(project), start, end, text.count("\n", 0, start) + 1, form))
-    return chance.sample(found, min(TRIED, len(found)))
+    return chance.sample(found, min(tried, len(found)))
 
 
 def build(project: Path, command: str, plants: dict[int, Plant], dead_urls: int) -> dict:
     """The dead links of the planted project, by their place in the built site."""
     with tempfile.TemporaryDirectory() as folder, chdir(shutil.copytree(project, Path(folder, "project"))):
         for number, plant in sorted(plants.items(), key=lambda item: item[1], reverse=True):
-            text, url = plant.file.read_text(encoding="utf-8"), plant.form.format(f"{number % dead_urls:03}")
+            text, url = plant.file.read_text(encoding="utf-8"), plant.form.format(f"{number % dead_urls:05}")
             plant.file.write_text(text[: plant.start] + url + text[plant.end :], encoding="utf-8")
         subprocess.run(command, shell=True, check=True, stdout=subprocess.DEVNULL)
         findings = postproc.check("out", sources=".").findings
@@ -71,12 +71,15 @@ def main() -> None:
     parser.add_argument("command")
     parser.add_argument("--folder", default=".", help="plant links only here")
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--links", type=int, default=50)
     given = parser.parse_args()
-    plants = dict(enumerate(places(given.project, given.folder, random.Random(given.seed))))
-    live = sorted({number_in(at.text) for at in build(given.project, given.command, plants, TRIED).values()})
+    tried = 3 * given.links
+    plants = dict(enumerate(places(given.project, given.folder, tried, random.Random(given.seed))))
+    live = sorted({number_in(at.text) for at in build(given.project, given.command, plants, tried).values()})
+    counted, surplus = live[: given.links], set(live[given.links :])
     # Those that became no dead link stay, as decoys.
-    plants = {number: plant for number, plant in plants.items() if number not in live[PLANTS:]}
-    truth = build(given.project, given.command, plants, TRIED)
+    plants = {number: plant for number, plant in plants.items() if number not in surplus}
+    truth = build(given.project, given.command, plants, tried)
     trial = build(given.project, given.command, plants, DEAD_URLS)
     landed, wrong, silent = set(), 0, 0
     for place, at in trial.items():
@@ -88,9 +91,9 @@ def main() -> None:
         else:
             wrong += 1
             print(f"wrong: {place} comes from {plant.file}:{plant.line}, not {at.source.file}:{at.source.line}")
-    for plant in sorted({plants[number] for number in live[:PLANTS]} - landed):
+    for plant in sorted({plants[number] for number in counted} - landed):
         print(f"no source given: {plant.file}:{plant.line}")
-    print(f"{len(landed)} of {len(live[:PLANTS])} on their line, beside {len(plants) - len(live[:PLANTS])} decoys")
+    print(f"{len(landed)} of {len(counted)} on their line, beside {len(plants) - len(counted)} decoys")
     print(f"of their {len(trial):,} places in built pages, {wrong} have a wrong source and {silent:,} have none")
 
 

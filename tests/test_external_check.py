@@ -115,3 +115,10 @@ def test_private_addresses_in_any_spelling(project, net):
     project.site({"index.html": linking(*(server.url(host=host) for host in ("2130706434", "intranet.test")))})
     assert (codes(project.report(*CHECK)), server.requests) == (["unverified-external"] * 2, [])
     assert codes(project.write({"redirects.toml": "[external]\nallow_private = true"}).report(*CHECK)) == []
+
+
+def test_with_sources(project, net):
+    url = net.serve({}).url("/gone?a=1&b=2")
+    project.site({"index.html": linking(url.replace("&", "&amp;"))}).write({"docs/index.md": f"\n[link]({url})"})
+    source = project.report(*CHECK, "--sources", "docs")["findings"][0]["locations"][0]["source"]
+    assert (source["file"], source["line"], source["column"]) == ("docs/index.md", 2, 8)

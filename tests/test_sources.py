@@ -40,6 +40,8 @@ def built(**bodies):
         ("a.rst", ".. `Guide <dead.html>`_\n\n.. note::\n\n   Guide_\n\n.. _guide: dead.html", 7),
         ("a.rst", "`One`__ and `Guide`__\n\n__ https://x.test/\n__ dead.html", 4),
         ("a.rst", ".. code-block:: rst\n\n   `Guide <dead.html>`_\n\n.. _Guide: dead.html", None),
+        ("a.rst", "|g|_\n\n.. |g| replace:: Guide\n.. _g: dead.html", 4),
+        ("content/a.html", f"---\ntitle: A\n---\n{LINK}", 4),
         ("_templates/x.html", f"{{# {LINK} #}}\n<a href=\"{{{{ pathto('dead') }}}}\">Guide</a>", 2),
         ("layouts/x.html", '\n<a href="{{ "dead.html" | relURL }}">{{ i18n "guide" }}</a>', 2),
         ("layouts/x.html", '<a href="dead.html">Other</a>', None),
@@ -81,6 +83,7 @@ def test_files_copied_unchanged(project):
     files = {"x.html": page(body=f"\n{LINK}"), "css/x.css": "\n\na { background: url(no.png) }"}
     project.site(files).write({f"static/{name}": text for name, text in files.items()})
     assert sources(project) == ["static/css/x.css:3", "static/x.html:2"]
+    assert sources(project.write({"static/index.html": page()})) == [None, None]
 
 
 def test_reports_and_bad_input(project):

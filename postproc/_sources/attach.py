@@ -56,9 +56,9 @@ def _original(built: Path, file: str, tree: Tree) -> Path | None:
         path
         for path in tree.static.get(built.name, ())
         if f"/{path.as_posix()}".endswith(f"/{file}")
+        # A folder with a home page may be an earlier build, which is a copy too but nobody's source.
+        and not (path.parents[file.count("/")] / "index.html").exists()
         and read_bytes(path, SOURCE_BYTES) == read_bytes(built, SOURCE_BYTES)
-        # An earlier build is a copy too, but nobody's source.
-        and b'name="generator"' not in read_bytes(path, SOURCE_BYTES)
     ]
     return twins[0] if len(twins) == 1 else None
 

@@ -13,7 +13,8 @@ _TARGET = re.compile(
     r"^[ \t]*+(?:\.\. +_(`[^`\n]+`|[^:\n]+):|__)(?:[ \t]++|[ \t]*+\r?\n[ \t]++)(\S+)[ \t]*\r?$", re.MULTILINE
 )
 _PHRASE = r"(?<![\w`])`(?!\s)([^`<]{0,1000}+)(?:<([^`<>]{1,8000})>)?`"
-_REFERENCE = re.compile(rf"(?:{_PHRASE}|(?<![\w./:-])([^\W_]++(?:[-._+][^\W_]++){{0,20}}))(__?)(?!\w)")
+_WORD_OR_SUBSTITUTION = r"(?<![\w./:-])([^\W_]++(?:[-._+][^\W_]++){0,20}|\|[^\s|][^|\n]{0,200}+\|)"
+_REFERENCE = re.compile(rf"(?:{_PHRASE}|{_WORD_OR_SUBSTITUTION})(__?)(?!\w)")
 _DIRECTIVE = re.compile(
     r"^[ \t]*+(?:\.\. +(?:\|[^|\n]+\| +)?(?:image|figure)::|(:target:))[ \t]+(\S+)[ \t]*\r?$", re.MULTILINE
 )
@@ -40,7 +41,7 @@ def _without_code_blocks(text: str) -> Iterator[str]:
 
 
 def _name(phrase: str) -> str:
-    return " ".join(phrase.strip("`").split()).casefold()
+    return " ".join(phrase.strip("`|").split()).casefold()
 
 
 def _url(match: re.Match[str], group: int) -> tuple[str, int, int]:
@@ -79,7 +80,7 @@ def rst_mentions(text: str) -> list[Mention]:
             target = named.get(name)
             unused.pop(name, None)
         if target:
-            found.append(Mention(*target, match.span(), letters(phrase), True))
+            found.append(Mention(*target, match.span(), label_of(phrase), True))
     found += [Mention(*target, target[1:], letters(name), True, spare=True) for name, target in unused.items()]
     found += [Mention(*_url(match, 2), match.span(), None, bool(match[1])) for match in _DIRECTIVE.finditer(prose)]
     found += [

@@ -13,7 +13,7 @@ from postproc._limits import MEGABYTE
 from postproc._sources.markdown import FRONT_MATTER, markdown_mentions
 from postproc._sources.mentions import Mention, shape_of
 from postproc._sources.rst import rst_mentions
-from postproc._sources.templates import setting_mentions, template_mentions
+from postproc._sources.templates import html_mentions, setting_mentions, template_mentions
 from postproc._text import SourceText, read_text
 from postproc._urls import extension, is_page
 
@@ -70,8 +70,10 @@ def _walk(root: Path, site: Path) -> Iterator[Path]:
 
 def _reader(path: Path, relative: str) -> _Reader | None:
     ending = extension(path.name)
-    if ending in _TEMPLATE_EXTENSIONS or (is_page(relative) and _TEMPLATE_FOLDER.search(path.as_posix())):
+    if ending in _TEMPLATE_EXTENSIONS or (is_page(relative) and _TEMPLATE_FOLDER.search(relative)):
         return template_mentions
+    if is_page(relative) and "/content/" in relative:  # Hugo takes pages in HTML too.
+        return html_mentions
     return setting_mentions if _SETTINGS.fullmatch(path.name) else _DOCUMENTS.get(ending)
 
 
@@ -83,14 +85,14 @@ def read_tree(root: Path, site: Path, site_files: Collection[str], keys: Collect
         relative = path.relative_to(root).as_posix()
         if is_page(relative) or extension(relative) == "css":
             tree.static.setdefault(path.name, []).append(path)
-        if (reader := _reader(path, relative)) is None:
+        if (reader := _reader(path, f"/{root.name}/{relative}")) is None:
             continue
         try:
             text = read_text(path, SOURCE_BYTES)
         except Error as problem:
             tree.unreadable.append(str(problem))
             continue
-        source = Source(SourceText(str(path), text), reader in _DOCUMENTS.values())
+        source = Source(SourceText(str(path), text), reader not in (template_mentions, setting_mentions))
         if source.is_document:
             documents[relative] = source
         for mention in sorted(reader(text), key=lambda mention: mention.outer):
