@@ -7,6 +7,7 @@ from typing import Generic, TypeVar
 
 from postproc._moves import paths
 from postproc._releases.model import Content, Entry
+from postproc._releases.words import subject_words
 
 _Key = TypeVar("_Key")
 _T = TypeVar("_T")
@@ -62,6 +63,11 @@ class Pair:
         return 2 * text + signs + 0.6 * self.closeness
 
     @property
+    def is_compilation(self) -> bool:
+        """Whether the new page is so large that it may hold the whole book, for printing."""
+        return self.after.size > 40 * self.before.size + 1000
+
+    @property
     def changes_language(self) -> bool:
         ours, theirs = self.before.language[:2], self.after.language[:2]
         return bool(ours and theirs and ours != theirs) or paths.changes_language(self.old, self.new)
@@ -70,9 +76,12 @@ class Pair:
     def changes_subject(self) -> bool:
         """One text about two things, as with "Using MySQL" and "Using SQLite", or the notes of two versions."""
         before, after = self.before, self.after
-        dropped = set(before.topic) - set(after.title.split())
-        gained = set(after.topic) - set(before.title.split())
-        return paths.differ_in_numbers(before.title, after.title) or bool(dropped and gained)
+        if paths.differ_in_numbers(before.title, after.title):
+            return True
+        dropped = before.topic.keys() - subject_words(after.title, self.new)
+        gained = after.topic.keys() - subject_words(before.title, self.old)
+        uses = ((before.topic[word], after.words.count(f" {word} ".encode())) for word in dropped)
+        return bool(gained) and any(3 * now <= then for then, now in uses)
 
 
 def group(items: Iterable[tuple[_Key, _T]]) -> dict[_Key, list[_T]]:
@@ -84,8 +93,7 @@ def group(items: Iterable[tuple[_Key, _T]]) -> dict[_Key, list[_T]]:
 
 def _keys(path: str, content: Content) -> list[Hashable]:
     parts = paths.route(path)
-    keys: list[Hashable] = [content.checksum, content.title, (content.title, parts[-1], None)]
-    return keys + [parts[start:] for start in range(len(parts))]
+    return [content.checksum, content.title, (content.title, parts[-1], None), *paths.endings(parts)]
 
 
 class Evidence:

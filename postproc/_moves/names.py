@@ -25,15 +25,16 @@ def match_names(
     by_name = group((paths.route(path)[-1], path) for path in fresh)
     by_digest = group((entry.digest, path) for path, entry in new.items() if entry.digest)
     routes = {paths.route(path) for path in gone}
-    lost_names = Counter(route[-1] for route in routes)
+    by_ending = group((ending, path) for path in fresh for ending in paths.endings(paths.route(path)))
+    lost_endings = Counter(ending for route in routes for ending in paths.endings(route))
     lost_under = Counter(route[:length] for route in routes for length in range(len(route) + 1))
 
-    # A name that one lost URL and one new file have to themselves casts a vote for the move of its folder.
-    voters = {
-        paths.route(path): (path, found[0])
-        for path in gone
-        if lost_names[name := paths.route(path)[-1]] == 1 and len(found := by_name.get(name, [])) == 1
-    }
+    # A path's ending that one lost URL and one new file have to themselves casts a vote for the move of its folder.
+    voters = {}
+    for path in gone:
+        ending = next(filter(by_ending.__contains__, paths.endings(paths.route(path))), ())
+        if lost_endings[ending] == 1 and len(by_ending[ending]) == 1:
+            voters[paths.route(path)] = path, by_ending[ending][0]
     sure = {path: move.to for path, move in page_moves.items() if move.confident}
     neighbours = paths.Neighbours(dict(voters.values()) | sure)
     near = NearNames(by_name)
@@ -44,7 +45,7 @@ def match_names(
         if len(copies) == 1:
             return Move(copies[0], True, "same content")
         if len(respelt := by_route.get(route, [])) == 1:
-            return Move(respelt[0], True, "same path, spelt another way")
+            return Move(respelt[0], respelt[0] not in old, "same path, spelt another way")
         expected: dict[str, bool] = {}
         for place, votes, folder in neighbours.expected(path):
             for target in by_route.get(place, ()) if votes >= _SURE_VOTES and place not in old_routes else ():

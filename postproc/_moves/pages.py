@@ -8,6 +8,8 @@ from collections.abc import Collection, Mapping
 from heapq import nlargest
 from typing import NamedTuple
 
+from rapidfuzz.distance import Prefix
+
 from postproc._moves import paths
 from postproc._moves.evidence import Evidence, Pair, group
 from postproc._releases.model import Entry
@@ -81,14 +83,16 @@ def _is_sure(pair: Pair, candidates: list[Pair], evidence: Evidence) -> bool:
     title, name, text = pair.same_title, pair.same_name, pair.text
     if paths.route(pair.old) == paths.route(pair.new) and (text >= 0.3 or (title and not paths.is_serial(pair.old))):
         return True
-    # A page that holds the whole book, for printing, is no rival.
+    # A page that quotes this one among much else is no look-alike.
     others = [other for other in candidates if other is not pair and other.after.size <= 4 * pair.before.size + 50]
-    twins = [other for other in others if other.text >= max(0.3, text - 0.15) or other.same_text]
+    twins = [other for other in others if other.text >= max(0.3, min(0.5, text - 0.15)) or other.same_text]
     if pair.changes_language and not (pair.same_text and not twins and pair.before.language == pair.after.language):
+        return False
+    if not title and any(other.same_title and other.text >= 0.1 for other in others):
         return False
     if pair.votes:
         # The name is the expected one, so it remains to rule out another page under that name.
-        if any(other.text >= text + 0.3 for other in others):
+        if any(other.text >= text + 0.3 for other in others) and not (title and text >= 0.3):
             return False
         if title and (text >= 0.15 or pair.same_text or (pair.votes > 1 and not paths.is_serial(pair.old))):
             return True
@@ -103,11 +107,14 @@ def _is_sure(pair: Pair, candidates: list[Pair], evidence: Evidence) -> bool:
             return False
         if evidence.has_own_title(pair):
             return True
-        return (name or pair.same_text) and bool(rivals) and all(pair.closeness > twin.closeness for twin in rivals)
+        is_nearest = all(pair.closeness > twin.closeness for twin in rivals) if rivals else pair.weight >= 4
+        return (name or pair.same_text) and is_nearest
     if evidence.has_own_title(pair) and (pair.same_text or text >= (0.15 if evidence.has_own_name(pair) else 0.3)):
         return pair.same_text or name or pair.fill >= 0.15
     if title and name:
         return text >= 0.4 and pair.weight >= 2
+    if evidence.has_own_name(pair) and not paths.is_serial(pair.old) and pair.weight >= 12:
+        return text >= 0.4 and pair.fill >= 0.15
     if title or name:
         return text >= 0.5 and pair.fill >= 0.25 and pair.weight >= 4
     return text >= 0.6 and pair.fill >= 0.5 and pair.weight >= 8
@@ -121,7 +128,8 @@ def _merged(pairs: list[Pair], taken: Mapping[str, str], old: Mapping[str, Entry
     earlier = evidence.old.get(taken.get(pair.new, pair.new))
     grown = pair.after.size - (earlier.size if earlier else 0)
     has_twin = any(other is not pair and other.text >= 0.4 and other.fill >= 0.25 for other in pairs)
-    if has_twin or pair.fill > 0.75 or grown < 0.6 * pair.before.size:
+    is_digest = pair.is_compilation or (earlier is None and pair.fill < 0.15)
+    if has_twin or is_digest or pair.changes_subject or pair.fill > 0.75 or grown < 0.6 * pair.before.size:
         return None
     return Move(pair.new, True, f"merged: holds {pair.text:.0%} of the text")
 
@@ -137,13 +145,16 @@ def _held_before(pair: Pair, taken: Mapping[str, str], old: Mapping[str, Entry])
 
 def _best_guess(pairs: list[Pair], taken: Mapping[str, str], evidence: Evidence) -> Move | None:
     def is_plausible(pair: Pair) -> bool:
-        if pair.changes_language:
+        if pair.changes_language or (pair.is_compilation and not pair.same_title):
             return False
         is_free = pair.new not in taken and not evidence.stayed(pair)
         named = pair.votes or pair.closeness == 1 or evidence.has_own_title(pair) or evidence.has_own_name(pair)
         return (pair.text >= 0.3 and pair.weight >= 3) or (is_free and bool(named or pair.same_text))
 
-    best = max(filter(is_plausible, pairs), key=lambda pair: pair.score, default=None)
+    def rank(pair: Pair) -> tuple[float, int]:
+        return pair.score, Prefix.similarity(pair.old, pair.new)
+
+    best = max(filter(is_plausible, pairs), key=rank, default=None)
     return Move(best.new, False, _reason(best)) if best else None
 
 

@@ -27,6 +27,11 @@ def route(path: str) -> Route:
     return tuple(parts[:-1] if parts[-1] == "index" and parts[1:] else parts)
 
 
+def endings(parts: Route) -> list[Route]:
+    """Longest first."""
+    return [parts[start:] for start in range(len(parts))]
+
+
 def kind(path: str) -> str:
     """A page can only have moved to a page, and a PDF to a PDF."""
     return "" if is_page(file_for(path)) else extension(path)

@@ -1,9 +1,11 @@
 """Read a built site as a release."""
 
 import hashlib
+import os
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
@@ -36,8 +38,8 @@ def scan_site(listing: Listing, include: Globs, *, sampled: bool, jobs: int) -> 
         raise Error(f"cannot read {listing.on_disk(folder)}: {problem}")
     files = sorted(file for file in listing.files if is_page(file) or counts(file, include))
     shared = find_shared(islice(_real_pages(listing), _THEME_SAMPLE))
-    work = partial(_read_files, shared=shared, sampled=sampled)
-    batches = in_batches(list(map(listing.on_disk, files)), jobs)
+    work = partial(_read_files, root=listing.root, shared=shared, sampled=sampled)
+    batches = in_batches(files, jobs)
     results = (result for batch in map_batches(work, batches, jobs) for result in batch)
     scan = Scan({}, {})
     for file, (page, entry) in zip(files, results, strict=True):
@@ -64,12 +66,13 @@ def _real_pages(listing: Listing) -> Iterator[html.Document]:
             yield document
 
 
-def _read_files(paths: Sequence[str], shared: Shared, sampled: bool) -> list[tuple[Page | None, Entry]]:
+def _read_files(files: Sequence[str], root: Path, shared: Shared, sampled: bool) -> list[tuple[Page | None, Entry]]:
     results: list[tuple[Page | None, Entry]] = []
-    for path in paths:
+    for file in files:
+        path = os.path.join(root, file)
         if is_page(path):
             document = html.parse(_read(path))
-            results.append((html.read_page(document), fingerprint(document, shared, sampled=sampled)))
+            results.append((html.read_page(document), fingerprint(document, file, shared, sampled=sampled)))
         else:
             results.append((None, Entry(digest=_digest(path))))
     return results

@@ -8,7 +8,7 @@ from zlib import crc32
 
 from postproc._releases.anchors import anchors_of, is_generated
 from postproc._releases.model import Content, Entry, Section
-from postproc._releases.words import BREAK, fold, hash_triples, heading_hash, plain_title
+from postproc._releases.words import BREAK, fold, hash_triples, heading_hash, plain_title, subject_words
 from postproc._site.html import Document, Element
 
 # These keep a snapshot of the Linux docs under 3% of their HTML.
@@ -113,15 +113,15 @@ def find_shared(documents: Iterable[Document]) -> Shared:
     )
 
 
-def fingerprint(document: Document, shared: Shared, *, sampled: bool) -> Entry:
+def fingerprint(document: Document, file: str, shared: Shared, *, sampled: bool) -> Entry:
     """This takes the document apart, so read anything else from it first."""
     root = document.root
     language = (root.attr("lang") or "").lower().replace("_", "-") if root is not None else ""
     titles, words, parts = _outline(document)
     title = next((title for title in titles if title not in shared.titles), "")
-    topic = tuple(
-        word for word in dict.fromkeys(title.split()[:12]) if len(word) > 2 and words.count(word.encode()) > 1
-    )
+    text = b" ".join([b"", *words, b""])
+    uses = ((word, text.count(f" {word} ".encode())) for word in subject_words(title, file))
+    topic = {word: count for word, count in uses if count}
     triples = hash_triples(words)
     own = set(triples) - shared.triples
 
@@ -132,7 +132,8 @@ def fingerprint(document: Document, shared: Shared, *, sampled: bool) -> Entry:
 
     kept = _sample(own, PAGE_SAMPLE) if sampled else triples
     sections = (Section(part.ids, heading_hash(part.heading), of_part(part), part.is_definition) for part in parts)
-    return Entry(Content(title, topic, language, len(own), crc32(b" ".join(words)), kept), tuple(sections))
+    content = Content(title, topic, language, len(own), crc32(text.strip()), kept, b"" if sampled else text)
+    return Entry(content, tuple(sections))
 
 
 def _sample(triples: set[int], size: int) -> tuple[int, ...]:

@@ -25,13 +25,15 @@ class Content(NamedTuple):
     """
 
     title: str
-    # The words of the title that the text keeps using.
-    topic: tuple[str, ...]
+    # How often the text uses each word of the page's title and path.
+    topic: Mapping[str, int]
     language: str
     # How many different triples there are, without those that most pages share.
     size: int
     checksum: int
     triples: Sequence[int]
+    # A new page's words, with a space on either side of each.
+    words: bytes = b""
 
 
 class Entry(NamedTuple):

@@ -50,7 +50,7 @@ def _line(path: str, entry: Entry) -> str:
             numbers += (flags << 24 | section.heading, *section.triples)
         fields |= {
             "title": content.title,
-            "topic": " ".join(content.topic),
+            "topic": content.topic,
             "lang": content.language,
             "anchors": [section.ids if section.ids[1:] else section.ids[0] for section in entry.sections],
             "text": base64.b64encode(_pack(numbers)).decode(),
@@ -94,8 +94,9 @@ def _entry(fields: dict[str, Any]) -> Entry:
     if "text" not in fields:
         return Entry(digest=_string(fields.get("digest", "")) or None)
     size, checksum, count, *numbers = _unpack(fields["text"])
-    title, topic, language = (_string(fields.get(name, "")) for name in ("title", "topic", "lang"))
-    content = Content(title, tuple(topic.split()), language, size, checksum, tuple(numbers[:count]))
+    title, language = (_string(fields.get(name, "")) for name in ("title", "lang"))
+    topic = {word: int(count) for word, count in fields.get("topic", {}).items()}
+    content = Content(title, topic, language, size, checksum, tuple(numbers[:count]))
     return Entry(content, tuple(_sections(fields.get("anchors", []), numbers, count)))
 
 

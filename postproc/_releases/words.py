@@ -39,6 +39,12 @@ def plain_title(text: str) -> str:
     return b" ".join(fold(text[numbering.end() if numbering else 0 :][:200]).split()).decode()
 
 
+def subject_words(title: str, file: str) -> list[str]:
+    """The words with which a page says what it is about."""
+    named = fold(file.rpartition(".")[0]).decode().split()
+    return list(dict.fromkeys(title.split()[:10] + named[-6:]))
+
+
 def heading_hash(title: str) -> int:
     return crc32(title.encode()) & 0xFFFFFF
 
