@@ -51,7 +51,10 @@ def built(**bodies):
         ("node_modules/layouts/x.html", LINK, None),
     ],
 )
-@pytest.mark.parametrize("saved", [str.encode, lambda text: text.replace("\n", "\r\n").encode("utf-16")])
+@pytest.mark.parametrize(
+    "saved",
+    [str.encode, lambda text: text.replace("\n", "\r"), lambda text: text.replace("\n", "\r\n").encode("utf-16")],
+)
 def test_one_link(project, name, text, line, saved):
     project.write(built(a=LINK, b="") | {f"src/{name}": saved(text)})
     assert sources(project) == [line and f"src/{name}:{line}"]

@@ -88,7 +88,7 @@ def read_tree(root: Path, site: Path, site_files: Collection[str], keys: Collect
         if (reader := _reader(path, f"/{root.name}/{relative}")) is None:
             continue
         try:
-            text = read_text(path, SOURCE_BYTES)
+            text = re.sub(r"\r(?!\n)", "\n", read_text(path, SOURCE_BYTES))
         except Error as problem:
             tree.unreadable.append(str(problem))
             continue
