@@ -75,7 +75,8 @@ def _outline(document: Document) -> _Outline:
         for element in main.select("h1, h2, h3, h4, h5, h6, dt[id], dt:has([id], a[name])")
     ]
     leading = [heading for heading in headings if heading[0].tag == "h1"][:2] or headings[:1]
-    titles = [text for element, _, text in leading if element.tag != "dt"] + tab_titles
+    title_headings = {element: text for element, _, text in leading if element.tag != "dt"}
+    titles = [*title_headings.values(), *tab_titles]
     for element, _, _ in headings:
         element.text = BREAK
     # A heading inside another has just been cut out, and leaves no break.
@@ -88,7 +89,7 @@ def _outline(document: Document) -> _Outline:
     for (element, anchors, text), body in zip(headings, texts[1:], strict=False):
         heading = plain_title(text)
         # The title is weighed apart, so that a retitled page still has the same text.
-        if element is not headings[0][0] or element.tag == "dt":
+        if element not in title_headings:
             words += heading.encode().split()
         start = len(words)
         words += body.split()
