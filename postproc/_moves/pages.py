@@ -117,7 +117,8 @@ def _is_sure(pair: Pair, candidates: list[Pair], evidence: Evidence) -> bool:
         return text >= 0.4 and pair.fill >= 0.15
     if title or name:
         return text >= 0.5 and pair.fill >= 0.25 and pair.weight >= 4
-    return text >= 0.6 and pair.fill >= 0.5 and pair.weight >= 8
+    is_split = any(other.text >= 0.2 and not evidence.stayed(other) for other in others)
+    return text >= 0.6 and pair.fill >= 0.5 and pair.weight >= 8 and not is_split
 
 
 def _merged(pairs: list[Pair], taken: Mapping[str, str], old: Mapping[str, Entry], evidence: Evidence) -> Move | None:

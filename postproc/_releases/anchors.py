@@ -38,7 +38,9 @@ def _labels_before(element: Element) -> tuple[list[str], bool]:
 
 def anchors_of(heading: Element) -> list[str]:
     """Generators put the anchor on the heading, in it, just before it, or on the section that it opens."""
-    names = [name for element in heading.iter_elements(include_self=True) for name in _names(element)]
+    names = list(_names(heading))
+    if not (names and heading.tag == "dt"):
+        names += (name for element in heading.iter_elements() for name in _names(element))
     if heading.tag == "dt" and not names:
         return names
     element, is_named = heading, bool(names)

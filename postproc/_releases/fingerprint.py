@@ -124,22 +124,22 @@ def fingerprint(document: Document, file: str, shared: Shared, *, sampled: bool)
     uses = ((word, text.count(f" {word} ".encode())) for word in subject_words(title, file))
     topic = {word: count for word, count in uses if count}
     triples = hash_triples(words)
-    own = set(triples) - shared.triples
+    size = len(triples) - len(shared.triples.intersection(triples))
 
     def of_part(part: _Part) -> Sequence[int]:
         found = triples[part.start : part.end]
-        size = DEFINITION_SAMPLE if part.is_definition else SECTION_SAMPLE
-        return _sample(own.intersection(found), size) if sampled else found
+        count = DEFINITION_SAMPLE if part.is_definition else SECTION_SAMPLE
+        return _sample(found, shared, count) if sampled else found
 
-    kept = _sample(own, PAGE_SAMPLE) if sampled else triples
+    kept = _sample(triples, shared, PAGE_SAMPLE) if sampled else triples
     sections = (Section(part.ids, heading_hash(part.heading), of_part(part), part.is_definition) for part in parts)
-    content = Content(title, topic, language, len(own), crc32(text.strip()), kept, b"" if sampled else text)
+    content = Content(title, topic, language, size, crc32(text.strip()), kept, b"" if sampled else text)
     return Entry(content, tuple(sections))
 
 
-def _sample(triples: set[int], size: int) -> tuple[int, ...]:
+def _sample(triples: Sequence[int], shared: Shared, count: int) -> tuple[int, ...]:
     """The lowest hashes: a fair draw, and the same one for pages with the same text."""
     # Sorting is the slow part, and the lowest nearly always lie under this bound.
-    bound = (2 * size + 8 << 32) // (len(triples) or 1)
-    low = [triple for triple in triples if triple < bound]
-    return tuple(sorted(low if len(low) >= size else triples)[:size])
+    bound = (2 * count + 8 << 32) // (len(triples) or 1)
+    low = {triple for triple in triples if triple < bound} - shared.triples
+    return tuple(sorted(low if len(low) >= count else set(triples) - shared.triples)[:count])

@@ -28,7 +28,7 @@ class Content(NamedTuple):
     # How often the text uses each word of the page's title and path.
     topic: Mapping[str, int]
     language: str
-    # How many different triples there are, without those that most pages share.
+    # How many triples there are, without those that most pages share.
     size: int
     checksum: int
     triples: Sequence[int]

@@ -9,12 +9,13 @@ from zlib import crc32
 # Parts a text into sections. An HTML parser never leaves it in the text.
 BREAK = "\0"
 
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+# Not `+`: with one character first, the engine skips to it several times as fast.
+_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
 _NOT_LETTER = re.compile(
     r"[\xa0-\xbf\u2000-\u2bff\u3000-\u303f\ud800-\uf8ff\ufe00-\uff0f\uff1a-\uff20\U0001f000-\U0001faff]"
 )
 # Thai, Lao, Japanese and Chinese put no spaces between words, so each character stands for one.
-_UNSPACED = re.compile(r"[\u0e00-\u0eff\u3040-\u9fff]")
+_UNSPACED = re.compile(r"([\u0e00-\u0eff\u3040-\u9fff])")
 _FOLD = bytes(byte if byte > 127 or not byte or chr(byte).isalnum() else 32 for byte in range(256)).lower()
 # "9.16. ", "Chapter 5: ", "Appendix B. ", "F.3. ", "IV. "; but not "64-bit" or "Python 3.12".
 _NUMBERING = re.compile(r"\s*(?:(?:[^\W\d]+\s+)?(?:\d+|[A-Z]|[IVXL]+)[.:)]|(?:\d+|[A-Z])(?:\.\d+)+\.?)\s+(?=\w|\S\w)")
@@ -23,7 +24,7 @@ _FACTORS = (0x2545F491, 0x1B873593, 0x3C6EF35F)
 
 @lru_cache(maxsize=4096)
 def _fold_run(run: str) -> str:
-    return _UNSPACED.sub(r" \g<0> ", _NOT_LETTER.sub(" ", run).lower())
+    return " ".join(_UNSPACED.split(_NOT_LETTER.sub(" ", run).lower()))
 
 
 def fold(text: str) -> bytes:
