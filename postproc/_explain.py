@@ -1,5 +1,6 @@
 """The parts of a finding that several commands need: the evidence for a hop, and "did you mean"."""
 
+from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
 
@@ -21,6 +22,8 @@ def hop_location(config: Config, site: Site, hop: Hop, label: str | None = None)
     label = label or f"{hop.url} leads to {hop.target}"
     if hop.rule is not None:
         return config.at_target(hop.rule.entry, label)
+    if hop.written is not None:
+        return replace(hop.written[1], label=label)
     return None if hop.file is None else locate_redirect(site, hop.file, label)
 
 

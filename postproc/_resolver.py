@@ -5,11 +5,17 @@ from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from postproc import _limits
 from postproc._config.model import Rule
+from postproc._findings import Location
+from postproc._hosts.hand_rules import HandRules, Match
 from postproc._hosts.table import Host
 from postproc._site.page import anchor_name
 from postproc._site.site import Site
 from postproc._urls import BadUrlError, Base, Url, decode, file_for, is_page, is_web, relative_href
+
+# A hand-written `/a/* /a/b/:splat` makes a missing path longer without end.
+_DEEPEST = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,12 +30,17 @@ class Routes:
     server: Mapping[str, Rule] = field(default_factory=dict)
     # Files that will be written and are not redirects.
     outputs: Collection[str] = ()
+    # By lower-case path: the rule that the host answers with if it finds no file.
+    unless_file: Mapping[str, Rule] = field(default_factory=dict)
+    hand_written: HandRules | None = None
+    # What the list means: its pages take no URL from a real file, and lose none to a hand-written rule.
+    as_listed: bool = False
 
 
 class Hop(NamedTuple):
-    """One redirect: by a rule, by a redirect page that the site came with, or by the host's own spelling."""
+    """One redirect: by a rule, a redirect page that the site came with, a hand-written rule or the host itself."""
 
-    kind: Literal["rule", "page", "host"]
+    kind: Literal["rule", "page", "host-file", "host"]
     url: Url
     # Its query and fragment are the hop's own; the visitor's are added by `next_url`.
     target: Url
@@ -38,6 +49,12 @@ class Hop(NamedTuple):
     # A rule for this very fragment, which uses it up.
     by_section: bool = False
     keeps_fragment: bool = True
+    # The status of a hand-written rule, and its place.
+    written: tuple[int, Location] | None = None
+
+    @property
+    def status(self) -> int | None:
+        return self.rule.entry.status if self.rule else self.written[0] if self.written else None
 
     @property
     def next_url(self) -> Url:
@@ -64,6 +81,11 @@ class Landing(NamedTuple):
     def arrives(self) -> bool:
         return self.file is not None or self.url.external
 
+    @property
+    def end(self) -> tuple[str, str, str]:
+        """The same for all spellings of one destination."""
+        return self.file or self.url.path, decode(self.url.query), decode(self.url.fragment)
+
     def after(self, hop: Hop) -> "Landing":
         """This landing, for a visitor who set out one hop earlier."""
         fragment_hop = self.fragment_hop or (hop if hop.target.fragment or hop.by_section else None)
@@ -76,7 +98,7 @@ class Landing(NamedTuple):
             self.last_rule or hop.rule,
             fragment_hop,
             hop.file if loses else self.fragment_lost_at,
-            self.temporary or (hop.rule is not None and hop.rule.entry.status in (302, 307)),
+            self.temporary or hop.status in (302, 303, 307),
         )
 
 
@@ -127,13 +149,25 @@ class Resolver:
         """The next hop, or else the file that is served, or else None."""
         if url.external:
             return None
-        if rule := self.routes.server.get(url.path):
+        host, routes = self.host, self.routes
+        if host.ahead and (path := host.normalised(url.path)) != url.path:
+            return Hop("host", url, Url(path)) if self.step(url._replace(path=path)) else None
+        if rule := routes.server.get(url.path):
             file = file_for(rule.source.path)
             return self._section_hop(url, file) or Hop("rule", url, rule.target, rule)
-        served = self.host.serve(url.path, self)
+        served = host.serve(url.path, self.site.files) if routes.as_listed and host.shares_spellings else None
+        served = served or host.serve(url.path, self)
         if served is None:
-            return self._by_another_name(url)
+            if routes.unless_file and (rule := routes.unless_file.get(url.path.lower())):
+                return Hop("rule", url, rule.target, rule)
+            other = self._by_another_name(url)
+            match = routes.hand_written and routes.hand_written.match(url.path, has_file=other is not None)
+            return self._by_hand(url, match) if match else other
         file, path = served
+        if routes.hand_written and not (routes.as_listed and file in routes.pages):
+            match = routes.hand_written.match(url.path, has_file=True)
+            if match:
+                return self._by_hand(url, match)
         if path != url.path:
             return Hop("host", url, Url(path))
         if hop := self._section_hop(url, file):
@@ -144,6 +178,20 @@ class Resolver:
             # A page that exists only to redirect its sections is no place to arrive at.
             return file if file in self.routes.outputs else None
         return self._from_page(url, file) if is_page(file) else file
+
+    def _by_hand(self, url: Url, match: Match) -> Hop | str | None:
+        target, status = match.target, match.rule.status
+        if target is None or status >= 400 or not self.routes.hand_written:
+            return None
+        if not target.external and (target.path.count("/") > _DEEPEST or len(target.path) > _limits.PATH_BYTES):
+            return None
+        if match.redirects:
+            return Hop("host-file", url, target, written=(status, self.routes.hand_written.locate(match.rule, "")))
+        # A rewrite serves the target in place, or stands proxy for another site.
+        if target.external:
+            return Hop("host", url, target)
+        served = self.host.serve(target.path, self)
+        return served and served.file
 
     def _section_hop(self, url: Url, file: str) -> Hop | None:
         if url.fragment and (rules := self.routes.sections.get(file)):
@@ -161,7 +209,10 @@ class Resolver:
             section = mark.sections.get(name) or mark.sections.get(decode(name))
             if href := section or mark.to:
                 try:
-                    target = self.base.read(href if ":" in href or href[0] in "./#" else "./" + href, file)
+                    from_origin = self.base.follow(file, href) if href[0] == "/" else None
+                    target = from_origin or self.base.read(
+                        href if ":" in href or href[0] in "./#" else "./" + href, file
+                    )
                 except BadUrlError:
                     return file
                 return Hop("page", url, target, file=file, by_section=section is not None)

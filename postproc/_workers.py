@@ -90,6 +90,7 @@ def _serve(function: Callable[[Any], Any], connection: "Connection", parents_end
     with suppress(EOFError, ConnectionError):
         while True:
             batch = connection.recv()
+            reply: tuple[Exception | None, object]
             try:
                 reply = (None, function(batch))
             except Exception as failure:

@@ -25,7 +25,8 @@ def need(program):
 
 def page(*ids, body="", title="Page"):
     headings = "".join(f'<h2 id="{name}">{name}</h2>' for name in ids)
-    return f'<!doctype html><html><head><meta charset="utf-8"><title>{title}</title></head><body>{headings}{body}</body></html>'
+    head = f'<head><meta charset="utf-8"><title>{title}</title></head>'
+    return f"<!doctype html><html>{head}<body>{headings}{body}</body></html>"
 
 
 def stub(to, script=""):

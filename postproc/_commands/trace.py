@@ -50,7 +50,7 @@ def trace(
             str(hop.url),
             str(hop.next_url),
             hop.kind,
-            hop.rule.entry.status if hop.rule else None,
+            hop.status,
             hop_location(settings, built, hop),
         )
         for hop in resolver.hops(start)

@@ -155,7 +155,9 @@ def read_rules(root: Table, base: Base) -> tuple[tuple[Rule, ...], tuple[Pattern
             root.fault(str(problem), at_fault(entry.key, "not valid here"), problem.cure)
             continue
         if captures:
-            patterns.append(PatternRule(_restore_captures(source, captures), _restore_captures(target, captures), entry))
+            patterns.append(
+                PatternRule(_restore_captures(source, captures), _restore_captures(target, captures), entry)
+            )
         else:
             rules.append(Rule(source, target, entry))
     if len(patterns) > _limits.PATTERNS:

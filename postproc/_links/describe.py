@@ -3,6 +3,7 @@
 from postproc._config.model import Config
 from postproc._explain import chain_of, first_hops, hop_locations, loop_finding, offer, suggest_anchor, suggest_file
 from postproc._findings import Finding, Suggestion
+from postproc._hosts.unpublished import Omission
 from postproc._resolver import Hop, Resolver
 from postproc._site.site import Site
 from postproc._urls import Url, decode, readable
@@ -54,6 +55,10 @@ def redirected(config: Config, resolver: Resolver, url: Url) -> tuple[Finding, s
         chain=chain_of(hops, landing),
     )
     return finding, "redirected"
+
+
+def unpublished(omission: Omission, name: Url) -> tuple[Finding, str]:
+    return Finding("unpublished-file", omission.message(name), help=omission.cure), "not published"
 
 
 def outside(config: Config, url: Url) -> tuple[Finding, str]:

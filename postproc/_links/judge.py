@@ -7,6 +7,7 @@ from functools import partial
 
 from postproc._config.model import Config
 from postproc._findings import Finding
+from postproc._hosts.unpublished import omission_of
 from postproc._links import describe
 from postproc._links.scan import INSIDE, LEAVES, MALFORMED
 from postproc._patterns import Globs
@@ -47,6 +48,7 @@ class Judge:
         self.verdicts: dict[str, Verdict] = {}
         # The targets on other sites, which start out unchecked.
         self.external: dict[str, Url] = {}
+        self._omission = omission_of(config.host.name, self.site.files)
         self._faults: dict[tuple[str, object], Fault] = {}
         self._loops: dict[int, Fault | None] = {}
 
@@ -117,6 +119,11 @@ class Judge:
     def _remark(self, url: Url, landing: Landing) -> Fault | None:
         """What there is to say about a link that works."""
         if landing.last_hop is None:
+            if self._omission and (name := self._omission.names.match(landing.file or "")):
+                left_out = Url(name[0])
+                return self.fault(
+                    "unpublished-file", left_out, left_out, partial(describe.unpublished, self._omission, left_out)
+                )
             return None
         moved = Url(url.path, fragment=url.fragment if landing.fragment_hop and landing.fragment_hop.by_section else "")
         tell = partial(describe.redirected, self.config, self.resolver, moved)

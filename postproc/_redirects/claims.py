@@ -47,7 +47,7 @@ class _Claimer:
 
     @cached_property
     def real_files(self) -> dict[str, str]:
-        return {self.fold(file): file for file in (*self.site.files, *self.site.listing.others)}
+        return {self.fold(file): file for file in (*self.site.files, *self.site.listing.others, *self.site.reserved)}
 
     @cached_property
     def real_folders(self) -> dict[str, str]:

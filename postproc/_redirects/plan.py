@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from postproc._config.model import Config, PatternRule, Rule
 from postproc._findings import Finding, invalid
+from postproc._hosts.host_file import HostFile
 from postproc._redirects.claims import Claims, claim_sources, source_exists
 from postproc._redirects.delivery import Delivery, declared_routes, deliver
 from postproc._redirects.expand import Previous, expand
@@ -37,10 +38,12 @@ class Plan:
         return sum(1 for _ in self.rules)
 
 
-def plan_redirects(config: Config, site: Site, previous: Previous | None = None) -> Plan:
+def plan_redirects(
+    config: Config, site: Site, previous: Previous | None = None, host_file: HostFile | None = None
+) -> Plan:
     def lay_out(rules: list[Rule]) -> tuple[Claims, Resolver]:
         claims = claim_sources(config, site, rules)
-        routes = declared_routes(config, site, claims.pages, claims.sections)
+        routes = declared_routes(config, host_file, claims.pages, claims.sections)
         return claims, Resolver(site, config.host, config.base, routes)
 
     expansion = expand(config, site, previous)
@@ -69,10 +72,10 @@ def plan_redirects(config: Config, site: Site, previous: Previous | None = None)
             findings.append(_unused(config, pattern))
 
     redirects = list(flatten(config, declared, claims, agreed))
-    delivery = deliver(config, site, redirects)
+    delivery = deliver(config, declared, redirects, host_file)
     findings += delivery.findings
     findings.sort(key=lambda finding: [place.line or 0 for place in finding.locations[:1]])
-    return Plan(redirects, delivery, Resolver(site, config.host, config.base, delivery.routes), declared, findings)
+    return Plan(redirects, delivery, delivery.resolver, declared, findings)
 
 
 def _leads_somewhere(resolver: Resolver, rule: Rule) -> bool:

@@ -1,14 +1,18 @@
 """Compare what should be in the site with what is there, and list the writes that close the gap."""
 
+import os
+from dataclasses import replace
 from typing import NamedTuple
 
 from postproc._config.model import Config
-from postproc._findings import Change, Error
+from postproc._findings import Change, Error, invalid
+from postproc._hosts.dialect import NativeRule
+from postproc._hosts.host_file import HostFile
 from postproc._redirects.plan import Plan
 from postproc._render.pages import render_files, root_of, section_hrefs
 from postproc._render.script import script_element
 from postproc._render.splice import insert, remove_snippet
-from postproc._site.record import RECORD_NAME, digest, merge_records, render_record
+from postproc._site.record import RECORD_NAME, Record, digest, merge_records, render_record
 from postproc._site.site import Site
 from postproc._writer import Write
 
@@ -20,6 +24,8 @@ class Changes(NamedTuple):
 
 def plan_changes(config: Config, site: Site, plan: Plan) -> Changes:
     listing = site.listing
+    # The plan's host has the settings that its own file gives.
+    config = replace(config, host=plan.resolver.host)
 
     def current(file: str) -> bytes | None:
         try:
@@ -50,14 +56,40 @@ def plan_changes(config: Config, site: Site, plan: Plan) -> Changes:
         changes.writes.append(Write(listing.on_disk(file), None))
         changes.listed.append(Change("remove", listing.on_disk(file)))
 
-    record = {**site.record, "outputs": {file: [digest(content)] for file, content in outputs.items()}}
-    on_disk, meanwhile, final = map(render_record, (site.record, merge_records(site.record, record), record))
-    if meanwhile != on_disk:
-        changes.writes.append(Write(listing.on_disk(RECORD_NAME), meanwhile, precious=True))
+    # By path: each record as it is, and as it will be.
+    records: dict[str, tuple[Record, Record]] = {}
+    host_changes, site_record = Changes([], []), site.record
+    if host_file := plan.delivery.host_file:
+        host_changes, record = _host_file_changes(host_file, plan.delivery.native)
+        if host_file.in_site and record:
+            site_record = record
+        elif record:
+            records[str(host_file.path.parent / RECORD_NAME)] = host_file.record, record
+    digests = {file: [digest(content)] for file, content in outputs.items()}
+    records[listing.on_disk(RECORD_NAME)] = site.record, {**site_record, "outputs": digests}
+
+    last_writes = []
+    for path, (old, new) in records.items():
+        on_disk, meanwhile, final = map(render_record, (old, merge_records(old, new), new))
+        if meanwhile != on_disk:
+            changes.writes.append(Write(path, meanwhile, precious=True))
+        if final != meanwhile:
+            last_writes.append(Write(path, final, precious=True))
     for file, content in sorted(wanted.items()):
         if content != current(file):
             changes.writes.append(Write(listing.on_disk(file), content, precious=file in edited))
             changes.listed.append(Change("update" if file in listing.files else "create", listing.on_disk(file)))
-    if final != meanwhile:
-        changes.writes.append(Write(listing.on_disk(RECORD_NAME), final, precious=True))
-    return changes
+    return Changes(changes.writes + host_changes.writes + last_writes, changes.listed + host_changes.listed)
+
+
+def _host_file_changes(host_file: HostFile, rules: list[NativeRule]) -> tuple[Changes, Record]:
+    if host_file.fault is not None:
+        raise invalid([host_file.fault])
+    content, record = host_file.render(rules)
+    if content == host_file.current:
+        return Changes([], []), record
+    path = str(host_file.path)
+    change = Change("remove" if content is None else "create" if host_file.current is None else "update", path)
+    # Outside the site, a link to the file stays a link.
+    write = Write(path if host_file.in_site else os.path.realpath(path), content, precious=True)
+    return Changes([write], [change]), record

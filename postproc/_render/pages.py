@@ -14,7 +14,7 @@ from postproc._render.jinja import BUILT_IN, SECTIONS_ONLY, TemplateFaultError, 
 from postproc._render.script import page_mark, script_element
 from postproc._render.splice import insert
 from postproc._site.site import Site
-from postproc._urls import Url, encode_loosely, is_page, is_web, relative_href, way_to_root
+from postproc._urls import Url, encode, encode_loosely, folder_of, is_page, is_web, relative_href, way_to_root
 
 _MARKUP_EXTENSIONS = (".html", ".htm", ".xml", ".svg", ".xhtml")
 
@@ -25,6 +25,9 @@ def root_of(site: Site, file: str) -> str:
 
 def href_to(config: Config, file: str, target: Url) -> str:
     """The link from the page `file` to `target`."""
+    # A host that serves `d/index.html` at `d` makes a relative link start one folder higher.
+    if not target.external and any(folder_of(end) != folder_of(file) for end in config.host.spellings(file).values()):
+        return encode(config.base.path + target.path) + target.suffix
     return relative_href(file, target)
 
 

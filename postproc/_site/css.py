@@ -67,6 +67,5 @@ def _urls_in(
             continue
         elif kind == "function" and not (at_rule == "import" and token.lower_name != "url"):
             pending.append((token.arguments, name, token.lower_name in ("url", "image-set", "-webkit-image-set")))
-        elif kind == "url" or (kind == "string" and strings_are_urls):
-            if token.value.strip() and not token.value.lstrip().startswith("#"):
-                yield CssUrl(token.value, name in _TAKES_ELEMENT, token.source_line, token.source_column)
+        elif (kind == "url" or (kind == "string" and strings_are_urls)) and token.value.lstrip()[:1] not in "#":
+            yield CssUrl(token.value, name in _TAKES_ELEMENT, token.source_line, token.source_column)

@@ -55,6 +55,8 @@ class Site:
         self._pages = dict(pages) if pages is not None else _marked_pages(listing) if managed else {}
         self.own_pages: set[str] = set()
         self.snippet_pages: set[str] = set()
+        # The host's own file, which is no page and whose name no rule or output may take.
+        self.reserved: set[str] = set()
         for file, page in self._pages.items():
             for mark in page.marks:
                 if self.owns(file, mark):
