@@ -1,5 +1,6 @@
 """The parts of a finding that several commands need: the evidence for a hop, and "did you mean"."""
 
+import re
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
@@ -15,6 +16,7 @@ from postproc._urls import Url, decode, encode
 
 # Evidence is for people, and a long chain under each of many findings would be quadratic.
 MOST_HOPS = 12
+_DIGITS = re.compile(r"\d+")
 
 
 def hop_location(config: Config, site: Site, hop: Hop, label: str | None = None) -> Location | None:
@@ -46,6 +48,9 @@ def loop_key(loop: tuple[Hop, ...]) -> frozenset[str]:
 
 def loop_finding(config: Config, site: Site, loop: tuple[Hop, ...]) -> Finding:
     hops = [hop for hop in loop if hop.kind != "host"] or list(loop)
+    # The same report wherever the loop was entered.
+    start = hops.index(min(hops, key=lambda hop: hop.url))
+    hops = hops[start:] + hops[:start]
     urls = [str(hop.url if hop.by_section else Url(hop.url.path)) for hop in (*hops, hops[0])]
     shown = urls if len(urls) <= MOST_HOPS else [*urls[:3], counted(len(urls) - 4, "more hop"), urls[0]]
     places = (
@@ -80,7 +85,8 @@ def _near_anchors(anchors: frozenset[str]) -> NearNames:
 def suggest_anchor(site: Site, file: str, url: Url) -> Suggestion | None:
     name = decode(anchor_name(url.fragment))
     near = _near_anchors(site.page(file).anchors).find(name)
-    if near is None:
+    # `note-1` is another note than `note-19`, and no slip of it.
+    if near is None or (near.lower() != name.lower() and _DIGITS.sub("0", near) == _DIGITS.sub("0", name)):
         return None
     return Suggestion(str(url._replace(fragment=encode(near))), confident=near.lower() == name.lower())
 

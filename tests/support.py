@@ -5,10 +5,13 @@ import os
 import shutil
 from pathlib import Path
 from typing import NamedTuple
+from urllib.parse import unquote
 
 import pytest
 
 from postproc._cli.main import main
+
+CASES = Path(__file__).parent / "cases"
 
 
 def absent(reason):
@@ -86,3 +89,14 @@ class Project:
         result = self.run(*argv, "--format", "json")
         assert result.out, result.err
         return json.loads(result.out) | {"status": result.status}
+
+
+def visit(browser, start, end, *, scripts=True):
+    """Open `start` in Chromium, and fail unless it ends at `end`."""
+    with browser.new_context(java_script_enabled=scripts) as context:
+        tab = context.new_page()
+        tab.goto(start, wait_until="commit")
+        tab.wait_for_url(lambda url: unquote(url) == unquote(end), timeout=10_000)
+        if start == end:
+            tab.wait_for_timeout(100)
+            assert unquote(tab.url) == unquote(end)

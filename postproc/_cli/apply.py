@@ -23,4 +23,4 @@ def command(
     With any error, nothing is written.
     """
     shown = Output(format_name, output, everything)
-    return shown.run(lambda: apply(site, dry_run=dry_run, jobs=jobs or 1, **given), list_changes=dry_run)
+    return shown.run(lambda: apply(site, dry_run=dry_run, jobs=jobs or 1, **given), dry_run=dry_run)

@@ -34,11 +34,11 @@ class Output(NamedTuple):
         """Whether the shortened text report is all that anyone will see."""
         return self.format_name == "text" and not self.everything
 
-    def show(self, report: Report, *, list_changes: bool = False) -> int:
+    def show(self, report: Report, *, dry_run: bool = False) -> int:
         """Print the report, and return the exit status."""
 
         def as_text() -> str:
-            return text.render(report, everything=self.everything, list_changes=list_changes)
+            return text.render(report, everything=self.everything, dry_run=dry_run)
 
         if self.file is not None:
             is_text = self.format_name == "text"
@@ -50,10 +50,10 @@ class Output(NamedTuple):
             echo(formats.render(self.format_name, report), styled=False)
         return 0 if report.ok else 1
 
-    def run(self, command: Callable[[], Report], *, list_changes: bool = False) -> int:
+    def run(self, command: Callable[[], Report], *, dry_run: bool = False) -> int:
         with self.reporting_invalid_config():
             report = command()
-        return self.show(report, list_changes=list_changes)
+        return self.show(report, dry_run=dry_run)
 
     @contextmanager
     def reporting_invalid_config(self) -> Iterator[None]:

@@ -19,7 +19,7 @@ from postproc._site.references import (
     style_references,
 )
 from postproc._site.site import read_file
-from postproc._site.sitemap import BadSitemapError, sitemap_urls
+from postproc._site.sitemap import BadSitemapError, NotSitemapError, sitemap_urls
 from postproc._urls import Base, folder_of, is_absolute, is_page, joiner
 
 # A target is a browser's address for a link, but for these first characters.
@@ -129,9 +129,11 @@ def scan(root: str, base: Base, host: Host, files: Sequence[str]) -> Batch:
                 found.extend(map(numbers.number, _other_references(file, data)))
         except OSError as problem:
             page = Page(problem=problem.strerror)
-        except BadSitemapError as problem:
+        except NotSitemapError:
             # Other files have such names too.
-            page = Page(problem=None if "not a sitemap" in str(problem) else str(problem))
+            page = Page()
+        except BadSitemapError as problem:
+            page = Page(problem=str(problem))
         pages.append(page)
         links.append(found)
         ignored.append(skipped)

@@ -82,7 +82,7 @@ def findings_text(report: Report, *, everything: bool = False) -> Iterator[str]:
             yield f"{left} not shown; see them with --all or --format json"
 
 
-def _last_line(report: Report) -> str:
+def _last_line(report: Report, dry_run: bool) -> str:
     summary = report.summary
     faults = [counted(summary[key], key[:-1]) for key in ("errors", "warnings") if summary[key]]
     verdict = click.style(", ".join(faults) or "ok", fg="green" if report.ok else "red", bold=True)
@@ -96,14 +96,15 @@ def _last_line(report: Report) -> str:
     else:
         return verdict
     actions = Counter(change.action for change in report.changes)
-    done = ", ".join(f"{action} {counted(number, 'file')}" for action, number in sorted(actions.items()))
-    return f"{verdict}: {facts}" + (f"; {done}" if done else "")
+    would, tense = ("would ", "") if dry_run else ("", "d")
+    done = ", ".join(f"{action}{tense} {counted(number, 'file')}" for action, number in sorted(actions.items()))
+    return f"{verdict}: {facts}" + (f"; {would}{done}" if done else "")
 
 
-def render(report: Report, *, everything: bool = False, list_changes: bool = False) -> str:
+def render(report: Report, *, everything: bool = False, dry_run: bool = False) -> str:
     """Always in colour; the command line strips it unless a terminal is reading."""
     lines = list(findings_text(report, everything=everything))
-    if list_changes or everything:
+    if dry_run or everything:
         lines += (f"{change.action} {printable(change.file)}" for change in report.changes)
     lines += (f"note: {printable(note)}" for note in report.notes)
-    return "\n".join([*lines, _last_line(report), ""])
+    return "\n".join([*lines, _last_line(report, dry_run), ""])

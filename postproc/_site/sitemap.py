@@ -13,6 +13,10 @@ class BadSitemapError(ValueError):
     """Bytes that are not a sitemap. The message can follow the file's name and a colon."""
 
 
+class NotSitemapError(BadSitemapError):
+    """XML of another kind."""
+
+
 class Sitemap(NamedTuple):
     # An index lists other sitemaps instead of pages.
     is_index: bool
@@ -50,7 +54,7 @@ def read_sitemap(data: bytes) -> Sitemap:
         open_tags.append(tag.rpartition(":")[2])
         if len(open_tags) == 1:
             if open_tags[0] not in ("urlset", "sitemapindex"):
-                raise BadSitemapError(f"this is not a sitemap: it starts with <{tag}>, not <urlset> or <sitemapindex>")
+                raise NotSitemapError(f"this is not a sitemap: it starts with <{tag}>, not <urlset> or <sitemapindex>")
             roots.append(open_tags[0])
         elif in_location():
             entries.append((parser.CurrentLineNumber + skipped, []))

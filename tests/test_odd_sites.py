@@ -1,0 +1,154 @@
+"""Sites that are awkward to read, and runs that are cut short."""
+
+import os
+import pty
+import signal
+import subprocess
+import sys
+from contextlib import suppress
+
+import psutil
+import pytest
+from support import codes, page
+
+from postproc import _limits
+
+MANY = {
+    f"d{n % 7}/p{n}.html": page(body=f'<a href="../gone{n % 9}.html">x</a><a href="#no{n}">x</a>') for n in range(90)
+}
+RUN = "import multiprocessing, sys\nfrom postproc._cli.main import run\n{}\nif __name__ == '__main__':\n    run()\n"
+# A worker says that it has reached a page, and stays there.
+STALL = """
+multiprocessing.set_start_method("fork")
+def stall(event, args):
+    if event == "open" and str(args[0]).endswith("p50.html"):
+        print(multiprocessing.current_process().pid, file=sys.stderr, flush=True)
+        __import__("time").sleep(600)
+sys.addaudithook(stall)
+"""
+
+
+def linking(*hrefs):
+    return "".join(f'<a href="{href}">x</a>' for href in hrefs)
+
+
+def urls(report):
+    return sorted(finding["url"] for finding in report["findings"])
+
+
+def test_links_pipes_and_loops(project):
+    hrefs = (
+        "alias.html#a",
+        "latest/p.html#a",
+        "self/self/v1/p.html",
+        "shared/s.html",
+        "dangling.html",
+        "pipe.html",
+        "round",
+    )
+    site = (
+        project.site({"index.html": linking(*hrefs), "v1/p.html": page("a")}).write({"shared/s.html": ""}).root / "site"
+    )
+    links = {
+        "alias.html": "v1/p.html",
+        "latest": "v1",
+        "self": ".",
+        "shared": "../shared",
+        "dangling.html": "no",
+        "round": "round",
+    }
+    for name, target in links.items():
+        (site / name).symlink_to(target)
+    (project.root / "shared/back").symlink_to(".")
+    os.mkfifo(site / "pipe.html")
+    assert urls(project.report("check", "site")) == ["dangling.html", "pipe.html", "round"]
+
+
+def test_a_name_that_is_not_utf8(project):
+    project.site(
+        {"index.html": linking("caf%E9.html", "caf%C3%A9.html"), os.fsdecode(b"caf\xe9.html"): linking("gone")}
+    )
+    assert urls(project.report("check", "site")) == ["café.html", "gone"]
+    assert "site/caf\\udce9.html:1:10" in project.run("check", "site").out
+
+
+@pytest.mark.parametrize(
+    ("encoding", "name"), [("windows-1252", "é"), ("shift_jis", "表"), ("koi8-r", "я"), ("utf-16", "𝒳")]
+)
+def test_a_page_in_another_encoding(project, encoding, name):
+    text = f'<meta charset="{encoding}"><p id="{name}">' + linking(f"{name}.html#{name}", f"{name}2.html")
+    (finding,) = project.site({f"{name}.html": text.encode(encoding)}).report("check", "site")["findings"]
+    assert (finding["url"], finding["locations"][0]["column"]) == (f"{name}2.html", text.index(f"{name}2") + 1)
+
+
+def test_a_page_of_50_mb_on_one_line(project):
+    text = f"<p>{'word ' * 2000}</p>" * 5000 + linking("gone.html")
+    out = project.site({"index.html": text}).run("check", "site").out
+    assert f"index.html:1:{text.index('gone') + 1}\n" in out
+    assert len(out) < 500
+
+
+def test_a_page_over_the_limit_is_reported_and_the_rest_is_checked(project, monkeypatch):
+    monkeypatch.setattr(_limits, "PAGE_BYTES", 100)
+    project.site({"big.html": "x" * 101, "index.html": linking("big.html#any", "gone")})
+    assert codes(project.report("check", "site")) == ["unreadable-file", "broken-link"]
+
+
+def test_what_the_user_may_not_read_is_reported(project):
+    site = project.site({"index.html": "", "secret.html": "", "closed/a.html": ""}).root / "site"
+    for name in ("secret.html", "closed"):
+        (site / name).chmod(0)
+    # Root may read anything, unless it gives that up.
+    plain = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
+    done = subprocess.run(
+        [*plain, sys.executable, "-m", "postproc", "check", "site"], capture_output=True, text=True, check=False
+    )
+    (site / "closed").chmod(0o755)
+    assert (done.returncode, done.stdout.count("error[unreadable-file]")) == (1, 2)
+
+
+def test_control_characters_never_reach_the_terminal(project):
+    out = project.site({"\x1b[2J.html": linking("a\x1b]0;x\x07\x9b\u202eb", "#\x08x")}).run("check", "site").out
+    assert out.count("error[") == 2
+    assert out.replace("\n", "").isprintable()
+
+
+@pytest.mark.parametrize("options", [(), ("--format", "json")])
+def test_the_report_is_the_same_for_any_workers(project, options):
+    project.site(MANY).write({"spawn.py": RUN.format("multiprocessing.set_start_method('spawn', force=True)")})
+    alone = project.run("check", "site", "--jobs", 1, *options).out
+    assert "gone8.html" in alone
+    for program, jobs in ((["-m", "postproc"], "2"), (["spawn.py"], "3")):
+        command = [sys.executable, *program, "check", "site", "--jobs", jobs, *options]
+        assert subprocess.run(command, capture_output=True, text=True, check=False).stdout == alone
+
+
+@pytest.mark.parametrize(("stop", "status"), [("kill a worker", 2), ("Ctrl-C", 130)])
+def test_a_run_that_is_cut_short_ends_with_all_its_workers(project, stop, status):
+    project.site(dict.fromkeys(MANY, "")).write({"stall.py": RUN.format(STALL)})
+    command = [sys.executable, "stall.py", "check", "site", "--jobs", "2"]
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True, start_new_session=True) as run:
+        try:
+            worker = int(run.stderr.readline())
+            workers = run.children()
+            os.killpg(run.pid, signal.SIGINT) if stop == "Ctrl-C" else os.kill(worker, signal.SIGKILL)
+            assert run.wait(60) == status
+            assert not any(each.is_running() for each in workers)
+            assert "Traceback" not in run.stderr.read()
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(run.pid, signal.SIGKILL)
+
+
+def test_progress_goes_to_a_terminal_only(project):
+    assert project.site(MANY).run("check", "site").err == ""
+    screen, terminal = pty.openpty()
+    command, env = [sys.executable, "-m", "postproc", "check", "site"], os.environ | {"TERM": "xterm"}
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=terminal, env=env):
+        os.close(terminal)
+        shown = b""
+        with suppress(OSError):
+            while chunk := os.read(screen, 4096):
+                shown += chunk
+    os.close(screen)
+    assert b"reading pages" in shown

@@ -1,0 +1,36 @@
+import pytest
+from support import codes, page, rules, stub
+
+
+@pytest.fixture(autouse=True)
+def site(project):
+    listed = {"a": "b.html", "b.html#x": "new.html#part", "b.html": "theirs.html", "round.html": "round.html"}
+    listed["away.html"] = "https://example.com/"
+    project.site({"new.html": page("part"), "theirs.html": stub("new.html")}, rules(listed))
+
+
+def test_each_hop_is_shown_with_its_cause(project):
+    assert project.run("trace", "site", "/a?q=1").out == (
+        "a?q=1\n"
+        "  -> a/?q=1  (by the host)\n"
+        "  -> b.html?q=1  (301 by the rule at redirects.toml:2:8)\n"
+        "  -> theirs.html?q=1  (301 by the rule at redirects.toml:4:13)\n"
+        "  -> new.html?q=1  (by site/theirs.html:1:81)\n"
+        "ok: serves site/new.html\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("url", "end", "faults"),
+    [
+        ("a#x", "new.html#part", []),
+        ("https://example.org/docs/new.html", "new.html", []),
+        ("away.html", "https://example.com/", []),
+        ("nw.html", "nw.html", ["broken-link"]),
+        ("new.html#nope", "new.html#nope", ["broken-fragment"]),
+        ("round.html", "round.html", ["redirect-loop"]),
+    ],
+)
+def test_where_it_ends(project, url, end, faults):
+    report = project.report("trace", "site", url, "--base-url", "https://example.org/docs/")
+    assert (report["trace"]["url"], codes(report), report["status"]) == (end, faults, len(faults))
