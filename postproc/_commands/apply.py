@@ -34,4 +34,4 @@ def apply(
         return replace(report, notes=("nothing was written",))
     if not dry_run:
         carry_out(changes.writes, built.listing.root)
-    return replace(report, changes=tuple(changes.listed))
+    return replace(report, changes=tuple(changes.listed), notes=changes.notes)

@@ -140,6 +140,8 @@ def _host(site: Table, override: str | None) -> Host:
     if override is not None and override not in HOST_NAMES:
         raise Error(f"unknown host {override!r}; {did_you_mean(override, HOST_NAMES)}")
     name = override or written
+    if "host_file" in site.values and written != "plain" and not host_named(written).native:
+        site.bad_value("host_file", f"the host {written} reads no file of rules", "remove this line")
     settings = {}
     for setting, hosts in SETTINGS.items():
         value = site.get(setting, bool)

@@ -74,4 +74,4 @@ def _read(text: SourceText, folder: str) -> Iterator[HandRule]:
             yield HandRule(exact(source), exact(words[1].replace(r"\%", "%")), status, line.start(1))
 
 
-APACHE = Dialect("Apache", _entries, TextLayout(_read, _block), ".htaccess")
+APACHE = Dialect("Apache", _entries, TextLayout(_read, _block), ".htaccess", included_in="the `<VirtualHost>`")

@@ -1,6 +1,7 @@
 """The `routes` of Azure's `staticwebapp.config.json`."""
 
 import json
+from collections.abc import Mapping
 from typing import Any
 
 from postproc._hosts.dialect import (
@@ -16,7 +17,11 @@ from postproc._hosts.dialect import (
 )
 from postproc._urls import decode, encode
 
-_TRAILING_SLASH = {"always": {"trailing_slash": True}, "never": {"trailing_slash": False}, "auto": {"clean_urls": True}}
+_TRAILING_SLASH: dict[str, dict[str, bool | None]] = {
+    "always": {"trailing_slash": True},
+    "never": {"trailing_slash": False},
+    "auto": {"clean_urls": True, "trailing_slash": None},
+}
 
 
 def _covers(path: str) -> tuple[str, ...]:
@@ -46,14 +51,20 @@ def _read(entry: dict[str, Any], offset: int) -> HandRule:
     return HandRule(exact(path), exact(rewrite if isinstance(rewrite, str) else encode(path)), 200, offset)
 
 
-def _settings(holder: dict[str, Any]) -> dict[str, bool]:
+def _read_settings(holder: dict[str, Any]) -> dict[str, bool | None]:
     return _TRAILING_SLASH.get(str(holder.get("trailingSlash")).lower(), {})
+
+
+def _write_settings(settings: Mapping[str, bool]) -> dict[str, Any]:
+    if "trailing_slash" in settings:
+        return {"trailingSlash": "always" if settings["trailing_slash"] else "never"}
+    return {"trailingSlash": "auto"} if settings.get("clean_urls") else {}
 
 
 AZURE = Dialect(
     "Azure",
     _entries,
-    JsonLayout("routes", _read, _settings),
+    JsonLayout("routes", _read, _read_settings, _write_settings),
     "staticwebapp.config.json",
     statuses=(301, 302),
     covers=_covers,

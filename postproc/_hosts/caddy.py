@@ -48,4 +48,4 @@ def _read(text: SourceText, _folder: str) -> Iterator[HandRule]:
         yield HandRule(exact(match[1]), exact(match[2]), int(code), match.start())
 
 
-CADDY = Dialect("Caddy", _entries, TextLayout(_read, _block))
+CADDY = Dialect("Caddy", _entries, TextLayout(_read, _block), included_in="the Caddyfile's site block")

@@ -1,7 +1,7 @@
 """What the hosts' rule languages have in common. Paths here start at the origin's root, with a slash."""
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
@@ -10,6 +10,7 @@ from postproc._text import SourceText
 from postproc._urls import Url, encode, encode_loosely
 
 UNLIMITED = 1 << 60
+_CAMEL_CASE = {"clean_urls": "cleanUrls", "trailing_slash": "trailingSlash"}
 
 
 class InexpressibleError(ValueError):
@@ -42,11 +43,13 @@ class HandRule(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class JsonLayout:
-    """Where a JSON file keeps its rules, and how to read one of them and the settings beside them."""
+    """Where a JSON file keeps its rules, how to read one of them, and how the settings beside them are spelt."""
 
     key: str
     read: Callable[[dict[str, Any], int], HandRule]
-    settings: Callable[[dict[str, Any]], dict[str, bool]]
+    # None where the file rules out both values of a setting.
+    read_settings: Callable[[dict[str, Any]], Mapping[str, bool | None]]
+    write_settings: Callable[[Mapping[str, bool]], dict[str, Any]]
     # The key of the object, or list of objects, that holds `key`.
     parent: str | None = None
 
@@ -69,6 +72,8 @@ class Dialect:
     # Without a default name, the file is server configuration, which must not be published.
     file: str | None = None
     in_site: bool = True
+    # Where in a server's configuration the file belongs.
+    included_in: str | None = None
     statuses: tuple[int, ...] = (301, 302, 307, 308)
     # Every path that a rule for this one matches.
     covers: Callable[[str], tuple[str, ...]] = lambda path: (path,)
@@ -136,6 +141,9 @@ def opaque(prefix: str, offset: int) -> HandRule:
     return HandRule(Pattern((prefix, ""), (Capture("*1"),)), None, 0, offset)
 
 
-def camel_case_settings(holder: dict[str, Any]) -> dict[str, bool]:
-    keys = {"clean_urls": "cleanUrls", "trailing_slash": "trailingSlash"}
-    return {setting: holder[key] for setting, key in keys.items() if isinstance(holder.get(key), bool)}
+def from_camel_case(holder: dict[str, Any]) -> dict[str, bool]:
+    return {setting: holder[key] for setting, key in _CAMEL_CASE.items() if isinstance(holder.get(key), bool)}
+
+
+def to_camel_case(settings: Mapping[str, bool]) -> dict[str, Any]:
+    return {_CAMEL_CASE[setting]: value for setting, value in settings.items()}

@@ -10,11 +10,12 @@ from postproc._hosts.dialect import (
     InexpressibleError,
     JsonLayout,
     NativeRule,
-    camel_case_settings,
     exact,
+    from_camel_case,
     literal_of,
     opaque,
     target_parts,
+    to_camel_case,
 )
 from postproc._urls import FILE_EXTENSIONS, decode, encode, extension, is_page
 
@@ -69,7 +70,7 @@ def _read(entry: dict[str, Any], offset: int) -> HandRule:
 FIREBASE = Dialect(
     "Firebase",
     _entries,
-    JsonLayout("redirects", _read, camel_case_settings, parent="hosting"),
+    JsonLayout("redirects", _read, from_camel_case, to_camel_case, parent="hosting"),
     "firebase.json",
     in_site=False,
     statuses=(301, 302),

@@ -36,8 +36,10 @@ class HandRules:
             if not source.captures:
                 for path in dialect.covers(source.literals[0]):
                     self._exact.setdefault(path, []).append(rule)
-            # A rewrite of many URLs to one page would make every link look good.
-            elif rule.status != 200 or rule.target.captures:
+            elif _answers_anything(source, rule.target, rule.status, self._fold(base.path)):
+                # It still hides the rules after it, as a 404 would.
+                patterns.append((source, rule._replace(source=source, status=404, forced=False)))
+            else:
                 patterns.append((source, rule._replace(source=source)))
         self._patterns = PrefixIndex(patterns)
 
@@ -65,6 +67,14 @@ class HandRules:
     def locate(self, rule: HandRule, label: str) -> Location:
         start = self._text.span(rule.offset, rule.offset)
         return self._text.line(start.line or 1, label)
+
+
+def _answers_anything(source: Pattern, target: Pattern, status: int, root: str) -> bool:
+    """Whether a pattern would make mistyped links look good, since its answer does not depend on any file."""
+    whole_site = root.startswith(source.literals[0]) and source.captures[0].is_star and not any(source.literals[1:])
+    if status == 200:
+        return not target.captures or (whole_site and not target.literals[0].startswith("/"))
+    return whole_site and not target.captures
 
 
 def _as_asked(source: Pattern, values: dict[str, str], path: str) -> dict[str, str]:

@@ -39,6 +39,7 @@ class JsonFile:
         content: str,
         recorded: Mapping[str, list[str]],
         is_site: Callable[[object], bool],
+        settings: Mapping[str, bool],
     ) -> None:
         """`recorded` has the digests of the rules that postproc wrote; `is_site` knows the site's `public` folder."""
         self._key = layout.key
@@ -49,19 +50,25 @@ class JsonFile:
         # Firebase allows comments.
         self._plain = _STRING_OR_COMMENT.sub(_blank_comment, content)
         self._holder = self._root()
+        sites = self._member(self._holder, layout.parent) if layout.parent else None
         if layout.parent:
-            self._holder = self._choose(self._member(self._holder, layout.parent), layout.parent, is_site)
+            self._holder = self._choose(sites, layout.parent, is_site)
         self._list = self._member(self._holder, layout.key)
-        self.record_key = os.path.basename(name)
+        file = os.path.basename(name)
         # One firebase.json may describe several sites, each with a list of its own.
-        self.record_key += f"#{self._holder.value.get('public')}" if layout.parent else ""
-        ours = set(recorded.get(self.record_key, ()))
+        self._record_key = f"{file}#{self._holder.value.get('public')}" if layout.parent else file
+        # The only site keeps its rules when its folder is renamed.
+        is_only = sites is not None and (isinstance(sites.value, dict) or len(sites.value) == 1)
+        self._recorded_as = [k for k in recorded if k == self._record_key or (is_only and k.startswith(f"{file}#"))]
+        ours = {known for key in self._recorded_as for known in recorded[key]}
         if self._list and not isinstance(self._list.value, list):
             raise self._fault(self._list.start, f"`{layout.key}` is not a list")
         self._items = [(item, bool(ours) and digest_of(item.value) in ours) for item in self._children(self._list)]
         theirs = (item for item, is_ours in self._items if not is_ours and isinstance(item.value, dict))
         self.rules = [layout.read(item.value, item.start) for item in theirs]
-        self.settings = layout.settings(self._holder.value)
+        self.settings = layout.read_settings(self._holder.value)
+        # The rules count on the config's settings, and the host knows only those in its file.
+        self._unset = {k: v for k, v in layout.write_settings(settings).items() if k not in self._holder.value}
         self._indent = self._indent_at(self._holder.start) + self._step
         self.bytes_per_entry = len(f",{self._newline}{self._indent}{self._step}")
 
@@ -110,17 +117,23 @@ class JsonFile:
     def bytes_taken(self) -> int:
         return len(self.render(["{}"]).encode())
 
+    def record(self, entries: Sequence[str]) -> dict[str, list[str]]:
+        """The record's keys for this file, once it holds these rules. An empty list is a key to forget."""
+        digests = sorted(digest_of(json.loads(entry)) for entry in entries)
+        return {key: [] for key in self._recorded_as} | {self._record_key: digests}
+
     def render(self, entries: Sequence[str]) -> str:
         text, line = self.text.text, self._newline + self._indent
         new = [line + self._step + entry for entry in entries]
-        if self._list is None:
-            if not entries:
-                return text
+        members = [f'{line}"{key}": {json.dumps(value)}' for key, value in self._unset.items()]
+        if self._list is None and entries:
+            members.append(f'{line}"{self._key}": [{",".join(new)}{line}]')
+        if members:
             children = self._children(self._holder)
             at = children[-1].end if children else self._holder.start + 1
             close = "" if "\n" in text[at : self._holder.end] else line.removesuffix(self._step)
-            return f'{text[:at]}{"," * bool(children)}{line}"{self._key}": [{",".join(new)}{line}]{close}{text[at:]}'
-        if not entries and not any(is_ours for _, is_ours in self._items):
+            text = text[:at] + "," * bool(children) + ",".join(members) + close + text[at:]
+        if self._list is None or not (entries or any(is_ours for _, is_ours in self._items)):
             return text
         return f"{text[: self._list.start]}[{self._spliced(self._list, new, line)}]{text[self._list.end :]}"
 

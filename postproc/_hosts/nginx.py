@@ -54,4 +54,4 @@ def _read(text: SourceText, _folder: str) -> Iterator[HandRule]:
             yield HandRule(exact(source), exact(target), int(match[2]), offset)
 
 
-NGINX = Dialect("nginx", _entries, TextLayout(_read, _block))
+NGINX = Dialect("nginx", _entries, TextLayout(_read, _block), included_in="the `server` block")

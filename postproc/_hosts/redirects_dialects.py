@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import partial
 
 from postproc._hosts.dialect import (
@@ -14,7 +15,7 @@ from postproc._hosts.dialect import (
     target_parts,
     with_or_without_slash,
 )
-from postproc._hosts.redirects_file import parse_redirects_file
+from postproc._hosts.redirects_file import RedirectLine, parse_redirects_file
 from postproc._patterns import Capture, Pattern
 from postproc._text import SourceText
 from postproc._urls import decode
@@ -78,37 +79,66 @@ def _target(text: str, source: Pattern) -> Pattern:
 
 
 def _read(
-    text: SourceText, _folder: str, *, placeholder: re.Pattern[str], codes: str, default: int, forced: bool
+    text: SourceText,
+    _folder: str,
+    *,
+    placeholder: re.Pattern[str],
+    codes: str,
+    default: int,
+    forces: Callable[[RedirectLine], bool],
+    drops: Callable[[RedirectLine], bool] = lambda _: False,
 ) -> Iterator[HandRule]:
     for line in parse_redirects_file(text.text):
         parts = placeholder.split(line.source if line.source.startswith(_URL_STARTS) else "/" + line.source)
         source = Pattern(tuple(map(decode, parts[::2])), tuple(map(_capture, parts[1::2])))
         status = line.status or default
         accepted = re.fullmatch(codes, f"{status}{'!' * line.forced}") and line.target.startswith(_URL_STARTS)
-        target = _target(line.target, source) if accepted and not line.conditions and not line.fault else None
-        yield HandRule(source, target, status, text.offset(line.line), forced or line.forced)
+        followed = accepted and not line.conditions and not line.fault and not drops(line)
+        target = _target(line.target, source) if followed else None
+        yield HandRule(source, target, status, text.offset(line.line), forces(line))
+
+
+def _cloudflare_drops(line: RedirectLine) -> bool:
+    if line.target.startswith("/"):
+        return line.source.endswith(("/", "/*")) and _TO_INDEX.search(line.target) is not None
+    return line.target.startswith("http://")
+
+
+_read_netlify = partial(
+    _read, placeholder=_SEGMENT_PLACEHOLDER, codes=r"[2-4]\d\d!?", default=301, forces=lambda line: line.forced
+)
+_read_gitlab = partial(_read_netlify, codes="200|30[12]")
+_read_cloudflare = partial(
+    _read,
+    placeholder=_ANY_PLACEHOLDER,
+    codes="200|30[12378]",
+    default=302,
+    forces=lambda _: True,
+    drops=_cloudflare_drops,
+)
 
 
 def _layout(
-    entries: Callable[[NativeRule], list[str]], placeholder: re.Pattern[str], codes: str, default: int, *, forced: bool
+    entries: Callable[[NativeRule], list[str]], read: Callable[[SourceText, str], Iterator[HandRule]]
 ) -> TextLayout:
-    read = partial(_read, placeholder=placeholder, codes=codes, default=default, forced=forced)
     return TextLayout(read, lambda rules, _: (line for rule in rules for line in entries(rule)), after_exact=True)
 
 
 NETLIFY = Dialect(
     "Netlify",
     _netlify,
-    _layout(_netlify, _SEGMENT_PLACEHOLDER, r"[2-4]\d\d!?", 301, forced=False),
+    _layout(_netlify, _read_netlify),
     "_redirects",
     statuses=(301, 302),
     covers=with_or_without_slash,
     case="lowered",
 )
+# For a site that has the file but names no host. The dialects differ on whether a rule beats a file, so none does.
+ANY_HOST = replace(NETLIFY, layout=_layout(_netlify, partial(_read_netlify, forces=lambda _: False)))
 CLOUDFLARE = Dialect(
     "Cloudflare",
     _cloudflare,
-    _layout(_cloudflare, _ANY_PLACEHOLDER, "200|30[12378]", 302, forced=True),
+    _layout(_cloudflare, _read_cloudflare),
     "_redirects",
     most_rules=2000,
     most_wildcards=100,
@@ -118,7 +148,7 @@ CLOUDFLARE = Dialect(
 GITLAB = Dialect(
     "GitLab Pages",
     _gitlab,
-    _layout(_gitlab, _SEGMENT_PLACEHOLDER, "200|30[12]", 301, forced=False),
+    _layout(_gitlab, _read_gitlab),
     "_redirects",
     statuses=(301, 302),
     covers=with_or_without_slash,

@@ -14,6 +14,10 @@ _MARK = re.compile(r"[ \t]*# postproc (?:begin (\d+)|end)\b")
 _LINE = re.compile(r"[^\r\n]*(?:\r\n?|\n)|[^\r\n]+")
 
 
+def has_block(content: bytes) -> bool:
+    return b"# postproc begin " in content
+
+
 def _find_block(text: SourceText, lines: Sequence[str]) -> range:
     marks = [(index, mark[1]) for index, line in enumerate(lines) if (mark := _MARK.match(line))]
     if not marks:
@@ -40,7 +44,7 @@ class TextFile:
         blanked = (" \n" if index in self._block else line for index, line in enumerate(self._lines))
         self.text = SourceText(name, "".join(blanked))
         self.rules = list(layout.read(self.text, folder))
-        self.settings: dict[str, bool] = {}
+        self.settings: dict[str, bool | None] = {}
         self.bytes_per_entry = len(self._newline)
 
     @property

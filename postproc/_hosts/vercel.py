@@ -10,11 +10,12 @@ from postproc._hosts.dialect import (
     InexpressibleError,
     JsonLayout,
     NativeRule,
-    camel_case_settings,
     exact,
+    from_camel_case,
     opaque,
     request_forms,
     target_parts,
+    to_camel_case,
 )
 from postproc._urls import decode
 
@@ -52,7 +53,7 @@ def _read(entry: dict[str, Any], offset: int) -> HandRule:
 VERCEL = Dialect(
     "Vercel",
     _entries,
-    JsonLayout("redirects", _read, camel_case_settings),
+    JsonLayout("redirects", _read, from_camel_case, to_camel_case),
     "vercel.json",
     in_site=False,
     case="unknown",

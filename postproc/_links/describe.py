@@ -23,6 +23,19 @@ def dead(site: Site, url: Url) -> tuple[Finding, str]:
     ), "not found"
 
 
+def dead_end(config: Config, resolver: Resolver, url: Url) -> tuple[Finding, str]:
+    """A hand-written rule of the host's answers the link, and leads nowhere."""
+    landing, hops = resolver.follow(url), first_hops(resolver, url)
+    finding = Finding(
+        "broken-link",
+        f"{url} redirects to {Url(landing.url.path)}, which is not in the site",
+        related=hop_locations(config, resolver.site, hops),
+        url=str(url),
+        chain=chain_of(hops, landing),
+    )
+    return finding, "leads nowhere"
+
+
 def no_anchor(config: Config, resolver: Resolver, url: Url) -> tuple[Finding, str]:
     site, landing, hops = resolver.site, resolver.follow(url), first_hops(resolver, url)
     end, anchor = landing.url._replace(query=""), readable(decode(url.fragment))

@@ -103,6 +103,9 @@ class Judge:
                 # The rule or the redirect page answers for its dead target.
                 return None
             dead = Url(url.path)
+            if landing.last_hop is not None:
+                tell = partial(describe.dead_end, self.config, self.resolver, dead)
+                return self.fault("broken-link", file_for(url.path), dead, tell)
             return self.fault("broken-link", file_for(url.path), dead, partial(describe.dead, self.site, dead))
         return self._anchor_fault(url, landing) or self._remark(url, landing)
 

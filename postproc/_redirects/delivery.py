@@ -61,6 +61,8 @@ class _Outcome:
 
 def deliver(config: Config, declared: Resolver, redirects: Sequence[Redirect], host_file: HostFile | None) -> Delivery:
     host = config.host
+    # With no host named, a `_redirects` in the site is followed but gets no rules.
+    host_file = host_file if host.native else None
     outcome = _by_pages(config, redirects) if host_file is None else _natively(config, declared, redirects, host_file)
     pages = _clear_of_each_other(declared, outcome.pages) if host.shares_spellings else outcome.pages
     files_win = host_file is not None and host_file.dialect.file_wins

@@ -9,7 +9,7 @@ from postproc import _limits
 from postproc._config.model import Config, PatternRule, Rule
 from postproc._findings import Finding, invalid
 from postproc._names import EmptyNameError
-from postproc._patterns import PrefixIndex
+from postproc._patterns import Pattern, PrefixIndex
 from postproc._site.site import Site
 from postproc._urls import Url, file_for, is_page, path_fault
 
@@ -41,6 +41,11 @@ def _spellings(file: str) -> Iterator[str]:
     elif file.endswith("/index.html"):
         yield file[:-10]
         yield file[:-11]
+
+
+def _is_beside(file: str, pattern: Pattern) -> bool:
+    """Some hosts serve `new.html` at `new/` too, but that does not put it in the folder of `new/*`."""
+    return bool(pattern.captures) and pattern.literals[0] == file.removesuffix(".html") + "/"
 
 
 class _Expander:
@@ -92,7 +97,9 @@ class _Expander:
             matched = set(used)
             for spelling in self.spellings(file):
                 for pattern in by_target.candidates(spelling):
-                    if pattern in matched or not (readings := list(islice(pattern.target.path.readings(spelling), 2))):
+                    if pattern in matched or _is_beside(file, pattern.target.path):
+                        continue
+                    if not (readings := list(islice(pattern.target.path.readings(spelling), 2))):
                         continue
                     matched.add(pattern)
                     if len(readings) > 1:
@@ -112,7 +119,7 @@ class _Expander:
             matched = set()
             for spelling in self.spellings(file):
                 for pattern in self.by_source.candidates(spelling):
-                    if pattern not in self.unreadable or pattern in matched:
+                    if pattern not in self.unreadable or pattern in matched or _is_beside(file, pattern.source.path):
                         continue
                     path = spelling if file_for(spelling) == file else file
                     source = Url(path, fragment=pattern.source.fragment.literals[0])

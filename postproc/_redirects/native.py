@@ -145,15 +145,16 @@ class Wisher:
         written, ends = self.written(wish.rule), self.host.spellings(redirect.file)
         reason = None
         # Longest first, since a rule for `a/index.html` or `a/` may cover the shorter ones.
-        for path in sorted({written, *ends}, key=lambda path: (-len(path), path)):
-            if path in done or self.owners.get(path) is not redirect or self.host.normalised(path) != path:
-                continue
+        paths = sorted({written, *ends}, key=lambda path: (-len(path), path))
+        paths = [path for path in paths if self.owners.get(path) is redirect and self.host.normalised(path) == path]
+        for path in paths:
             if (match := self.hand_rules.match(path)) and not match.rule.source.captures:
                 if not self._agrees(wish, match):
                     return
                 wish.alone |= not match.rule.forced and not redirect.sections
                 done.add(path)
-            elif not redirect.sections:
+        for path in () if redirect.sections else paths:
+            if path not in done:
                 try:
                     wish.parts.append(self._part(wish, path, ends))
                     done.update(wish.parts[-1].paths)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from postproc._config.model import Config
 from postproc._findings import Change, Error, invalid
 from postproc._hosts.dialect import NativeRule
-from postproc._hosts.host_file import HostFile
+from postproc._hosts.host_file import HostFile, abandoned_host_files, with_host_rules
 from postproc._redirects.plan import Plan
 from postproc._render.pages import render_files, root_of, section_hrefs
 from postproc._render.script import script_element
@@ -20,6 +20,7 @@ from postproc._writer import Write
 class Changes(NamedTuple):
     writes: list[Write]
     listed: list[Change]
+    notes: tuple[str, ...] = ()
 
 
 def plan_changes(config: Config, site: Site, plan: Plan) -> Changes:
@@ -56,17 +57,23 @@ def plan_changes(config: Config, site: Site, plan: Plan) -> Changes:
         changes.writes.append(Write(listing.on_disk(file), None))
         changes.listed.append(Change("remove", listing.on_disk(file)))
 
-    # By path: each record as it is, and as it will be.
-    records: dict[str, tuple[Record, Record]] = {}
-    host_changes, site_record = Changes([], []), site.record
-    if host_file := plan.delivery.host_file:
-        host_changes, record = _host_file_changes(host_file, plan.delivery.native)
-        if host_file.in_site and record:
-            site_record = record
-        elif record:
-            records[str(host_file.path.parent / RECORD_NAME)] = host_file.record, record
     digests = {file: [digest(content)] for file, content in outputs.items()}
-    records[listing.on_disk(RECORD_NAME)] = site.record, {**site_record, "outputs": digests}
+    # By path: each record as it is, and as it will be.
+    site_record = listing.on_disk(RECORD_NAME)
+    records: dict[str, tuple[Record, Record]] = {site_record: (site.record, {**site.record, "outputs": digests})}
+    host_changes = Changes([], [])
+    delivery = plan.delivery
+    host_files: list[tuple[HostFile, list[NativeRule]]] = [(file, []) for file in abandoned_host_files(config, site)]
+    host_files += [(delivery.host_file, delivery.native)] if delivery.host_file else []
+    for host_file, rules in host_files:
+        if host_file.fault is not None:
+            raise invalid([host_file.fault])
+        content, ours = host_file.render(rules)
+        _add_host_file(host_changes, host_file, content)
+        if ours:
+            path = site_record if host_file.in_site else str(host_file.path.parent / RECORD_NAME)
+            old, new = records.get(path, (host_file.record, host_file.record))
+            records[path] = old, with_host_rules(new, ours)
 
     last_writes = []
     for path, (old, new) in records.items():
@@ -75,21 +82,23 @@ def plan_changes(config: Config, site: Site, plan: Plan) -> Changes:
             changes.writes.append(Write(path, meanwhile, precious=True))
         if final != meanwhile:
             last_writes.append(Write(path, final, precious=True))
+        if path != site_record and final != on_disk:
+            host_changes.listed.append(_change(path, on_disk, final))
     for file, content in sorted(wanted.items()):
         if content != current(file):
             changes.writes.append(Write(listing.on_disk(file), content, precious=file in edited))
             changes.listed.append(Change("update" if file in listing.files else "create", listing.on_disk(file)))
-    return Changes(changes.writes + host_changes.writes + last_writes, changes.listed + host_changes.listed)
+    notes = delivery.host_file.advice(config.base) if delivery.host_file and host_changes.listed else ()
+    return Changes(changes.writes + host_changes.writes + last_writes, changes.listed + host_changes.listed, notes)
 
 
-def _host_file_changes(host_file: HostFile, rules: list[NativeRule]) -> tuple[Changes, Record]:
-    if host_file.fault is not None:
-        raise invalid([host_file.fault])
-    content, record = host_file.render(rules)
-    if content == host_file.current:
-        return Changes([], []), record
-    path = str(host_file.path)
-    change = Change("remove" if content is None else "create" if host_file.current is None else "update", path)
-    # Outside the site, a link to the file stays a link.
-    write = Write(path if host_file.in_site else os.path.realpath(path), content, precious=True)
-    return Changes([write], [change]), record
+def _change(path: str, old: bytes | None, new: bytes | None) -> Change:
+    return Change("remove" if new is None else "create" if old is None else "update", path)
+
+
+def _add_host_file(changes: Changes, host_file: HostFile, content: bytes | None) -> None:
+    if content != host_file.current:
+        path = str(host_file.path)
+        changes.listed.append(_change(path, host_file.current, content))
+        # Outside the site, a link to the file stays a link.
+        changes.writes.append(Write(path if host_file.in_site else os.path.realpath(path), content, precious=True))
