@@ -130,6 +130,44 @@ def test_renumbered_chapters(project):
     }
 
 
+@pytest.mark.parametrize(("count", "text"), [(4, prose(1)), (20, "Next photo in the album")])
+def test_numbered_pages_that_say_the_same_are_doubtful(project, count, text):
+    def album(folder, count):
+        photos = {f"{folder}/img{n}.html": article("Photo", text) for n in range(count)}
+        return photos | {f"{folder}/{name}.html": article(name) for name in ("map", "route", "notes")}
+
+    assert set(sure(diff(project, album("a", count), album("b", count - 1)))) == {
+        f"a/{name}.html" for name in ("map", "route", "notes")
+    }
+
+
+def test_a_first_section_is_not_taken_for_the_title(project):
+    def reference(name, seed):
+        body = f"<div>{name}</div><h2>Detailed Description</h2>{prose(1)} {name} {prose(seed, 20)}"
+        return f"<title>{name} Class Reference</title>{body}"
+
+    report = diff(project, {"dense.html": reference("Dense", 2)}, {"sparse.html": reference("Sparse", 3)})
+    assert proposals(report) == {"dense.html": "?sparse.html"}
+
+
+def test_a_moved_folder_of_look_alikes_with_new_titles(project):
+    def reference(folder, title):
+        kinds = {
+            f"{folder}/{kind}/iter.html": article(title.format(kind), f"{prose(1)} {kind} {prose(2)}")
+            for kind in ("list", "set", "map")
+        }
+        return kinds | {f"{folder}/{name}.html": article(name) for name in ("one", "two", "three")}
+
+    old = reference("a", "Struct {} Iter")
+    assert sure(diff(project, old, reference("b", "Struct Iter"))) == {path: f"b{path[1:]}" for path in old}
+
+
+def test_a_long_number_in_a_name(project):
+    name = "1" * 60 + "-draft.html"
+    old, new = {f"a/{name}": article("Setup")}, {f"b/{name}": article("Setup")}
+    assert sure(diff(project, old, new)) == {f"a/{name}": f"b/{name}"}
+
+
 def test_merged_is_sure_but_split_and_duplicated_are_not(project):
     old = {
         "tips.html": article("Tips"),
@@ -188,6 +226,21 @@ def test_anchors_renamed_moved_and_removed(project):
 def test_where_generators_put_anchors(project, markup):
     report = diff(project, {"a.html": f"<main><p>Text</p>{markup}</main>"}, {"a.html": "<main>Text</main>"})
     assert [finding["url"] for finding in report["findings"]] == ["a.html#x"]
+
+
+def test_counted_anchors_are_left_out_unless_their_headings_have_the_number(project):
+    entries = {f"entry-id{n * 37}": (f"Term {name}", "") for n, name in enumerate("abcde", 1)}
+    errors = {f"e0{n}": (f"Error {n}", "") for n in range(400, 405)}
+    report = diff(project, {"a.html": article("A", sections=entries | errors)}, {"a.html": article("A")})
+    assert set(proposals(report, "lost-fragment")) == {f"a.html#{name}" for name in errors}
+
+
+def test_an_option_in_another_case_is_another_option(project):
+    def options(name, seed):
+        return {"a.html": article("A") + f'<dl><dt id="option{name}">{name}<dd>{prose(seed)}</dl>'}
+
+    report = diff(project, options("-v", 1), options("-V", 2))
+    assert proposals(report, "lost-fragment") == {"a.html#option-v": "?a.html#option-V"}
 
 
 def test_anchors_are_looked_for_where_the_visitor_lands(project):

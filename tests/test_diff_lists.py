@@ -81,3 +81,36 @@ def test_names_alone_are_sure_only_of_folders_and_spellings(project):
         "instal.html": "?install.html",
     }
     assert proposals(report, "lost-fragment") == {"kept.html#part": None}
+
+
+@pytest.mark.parametrize(
+    ("moves", "staying"),
+    [
+        pytest.param({"2020/01/first-post/": "blog/first-post/", "2021/05/no-news/": "blog/no-news/"}, [], id="dates"),
+        pytest.param({"02-use/": "03-use/", "03-tune/": "04-tune/"}, [], id="renumbered"),
+        pytest.param({"32-bit/": "?64-bit/"}, [], id="one number"),
+        pytest.param(
+            {"2020/our-talks/": "?2024/our-talks/", "2019/the-venue/": "?2023/the-venue/"}, [], id="other years"
+        ),
+        pytest.param({f"a/{name}/": f"b/{name}/" for name in ("x86", "1.0.1", "1.0.2")}, [], id="not positions"),
+        pytest.param({f"a/{name}/": f"?b/{name}/" for name in ("kapitel1", "kapitel2")}, [], id="positions"),
+        pytest.param(
+            {f"{top}a/{name}/": f"{top}b/{name}/" for top in ("", "fr/") for name in ("one", "two")}, [], id="languages"
+        ),
+        pytest.param(
+            {f"mysql/{name}/": f"?sqlite/{name}/" for name in ("setup", "usage")},
+            ["redis/setup/", "redis/usage/"],
+            id="folders from one template",
+        ),
+    ],
+)
+def test_what_names_can_tell(project, moves, staying):
+    new = [to.lstrip("?") for to in moves.values()]
+    project.site({f"{path}index.html": page() for path in new + staying})
+    project.write({"urls.txt": "\n".join([*moves, *staying])})
+    assert proposals(project.report("diff", "urls.txt", "site")) == moves
+
+
+def test_a_page_that_became_a_folder_may_be_any_page_in_it(project):
+    project.site(dict.fromkeys(["ras/index.html", "ras/main.html"], page())).write({"urls.txt": "ras.html"})
+    assert proposals(project.report("diff", "urls.txt", "site")) == {"ras.html": "?ras/index.html"}

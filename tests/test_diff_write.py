@@ -42,6 +42,12 @@ def test_an_exception_to_a_pattern_gets_its_own_rule(project):
     assert written(project) == {"a/*": "b/*", "a/x.html": "c/x.html"}
 
 
+def test_a_pattern_names_the_folder_that_moved(project):
+    old = folder("arm/", "one two") | folder("mips/", "three four")
+    write(project, old, {f"arch/{path}": content for path, content in old.items()})
+    assert written(project) == {"arm/*": "arch/arm/*", "mips/*": "arch/mips/*"}
+
+
 def test_a_switch_to_folder_urls(project):
     write(project, folder("a/", "one two three"), folder("a/", "one two three", "/index.html"))
     assert written(project) == {"a/*.html": "a/*/"}

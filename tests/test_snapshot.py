@@ -25,9 +25,9 @@ def test_a_snapshot_gives_the_same_diff_as_its_folder(project, recorded):
     def findings(old):
         return [finding | {"locations": None} for finding in project.report("diff", old, "site")["findings"]]
 
-    project.write({"crlf": "\ufeff" + recorded.replace("\n", "\r\n")})
+    project.write({"crlf": "\ufeff" + recorded.replace("\n", "\r\n"), "cr": recorded.replace("\n", "\r")})
     assert len(findings("old")) == 24
-    assert findings("s") == findings("crlf") == findings("old")
+    assert findings("s") == findings("crlf") == findings("cr") == findings("old")
 
 
 def test_it_is_sorted_with_a_line_for_each_url_whatever_the_workers(project, recorded):

@@ -1,10 +1,11 @@
 """Fold the moves of a folder's pages into one pattern."""
 
 from bisect import bisect_left
-from collections.abc import Collection, Container, Iterator, Mapping
+from collections import Counter
+from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from postproc._moves.evidence import group
+from postproc._moves.evidence import FEW, group
 from postproc._urls import folders_above, is_page, readable
 
 _ENDINGS = ("/index.html", ".html", ".htm")
@@ -50,17 +51,23 @@ def _folds_of(old: str, new: str) -> Iterator[Fold]:
             yield Fold("".join(f"{part}/" for part in source), "".join(f"{part}/" for part in target), old_end, new_end)
 
 
+def _folders(file: str) -> list[str]:
+    return ["", *(f"{above}/" for above in folders_above(file))]
+
+
 def fold_moves(
     moves: Mapping[str, str],
     targets: Collection[str],
     answered: Container[str],
     undecided: Container[str],
     barred: Container[str],
+    staying: Iterable[str],
 ) -> dict[Fold, list[str]]:
     """The patterns worth writing, each with the old files that it stands for.
 
     A pattern makes an old URL for each of `targets` that it fits, unless that URL is `answered` already. It must make
     none for an `undecided` one, and must invent fewer than it saves. No pattern starts at a `barred` folder.
+    `staying` are the files that both releases have.
     """
     ordered = sorted(targets)
 
@@ -79,16 +86,23 @@ def fold_moves(
     options = group((fold, old) for old, new in moves.items() if is_page(old) for fold in _folds_of(old, new))
     chosen: dict[str, Fold] = {}
     covered: set[str] = set()
+    stayed = Counter(folder for file in staying for folder in _folders(file))
+
+    def is_partial(fold: Fold) -> bool:
+        """Most of the folder is still there. `"*" = "arch/*"` may hold today, but `"x86/*"` says what happened."""
+        return stayed[fold.source] > len(options[fold])
+
     # The one that covers most; of equals, the narrowest.
-    for fold in sorted(options, key=lambda fold: (-len(options[fold]), -len(fold.source), fold)):
+    for fold in sorted(options, key=lambda fold: (is_partial(fold), -len(options[fold]), -len(fold.source), fold)):
         left = [old for old in options[fold] if old not in covered]
-        if len(left) > 1 and fold.source not in chosen and fold.source not in barred and is_fair(fold, len(left)):
+        is_worth_it = len(left) > (FEW if is_partial(fold) else 1)
+        if is_worth_it and fold.source not in chosen and fold.source not in barred and is_fair(fold, len(left)):
             chosen[fold.source] = fold
             covered.update(left)
 
     # The pattern with the longest prefix takes a URL, even if it leads nowhere.
     def taker(old: str) -> Fold | None:
-        folds = (chosen.get(folder) for folder in reversed(["", *(f"{above}/" for above in folders_above(old))]))
+        folds = (chosen.get(folder) for folder in reversed(_folders(old)))
         return next((fold for fold in folds if fold and fold.forwards(old)), None)
 
     takers = ((taker(old), old) for old in sorted(covered))

@@ -122,6 +122,9 @@ class _Matcher:
             is_renamed = rare >= 3 and text == 1 and not after.is_definition
             is_enough = is_new and (same_anchor or is_renamed or (same_heading and (is_only or rare >= 2)))
             is_plausible = is_enough or (is_new and same_heading) or (rare >= 2 and text >= 0.5)
+            # Case and punctuation are all that tells `-v` from `-V`, and `operator+` from `operator-`.
+            if before.is_definition and before.triples and not text:
+                is_enough = False
         else:
             is_plausible = is_new and not paths.changes_language(lost.file, file)
             is_named = same_heading or same_anchor

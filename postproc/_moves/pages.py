@@ -88,7 +88,11 @@ def _is_sure(pair: Pair, candidates: list[Pair], evidence: Evidence) -> bool:
     twins = [other for other in others if other.text >= max(0.3, min(0.5, text - 0.15)) or other.same_text]
     if pair.changes_language and not (pair.same_text and not twins and pair.before.language == pair.after.language):
         return False
+    # Nor is a translation, however little of it has been translated.
+    twins = [twin for twin in twins if not twin.changes_language]
     if not title and any(other.same_title and other.text >= 0.1 for other in others):
+        return False
+    if paths.is_serial(pair.old) and not evidence.has_own_title(pair) and _is_one_of_a_series(pair, twins):
         return False
     if pair.votes:
         # The name is the expected one, so it remains to rule out another page under that name.
@@ -98,12 +102,14 @@ def _is_sure(pair: Pair, candidates: list[Pair], evidence: Evidence) -> bool:
             return True
         if text >= 0.3 and not twins and not (paths.is_serial(pair.old) and pair.changes_subject):
             return True
+        if text >= 0.4 and name and pair.votes >= 3 and not paths.is_serial(pair.old):
+            return True
     if pair.changes_subject and not (pair.same_text and not twins and pair.weight >= 8):
         return False
     if twins:
         # The text fits several pages, so the title and the place must tell them apart.
         rivals = [twin for twin in twins if twin.same_title]
-        if not title or not (text >= 0.5 or pair.same_text):
+        if not title or not (text >= (0.4 if name else 0.5) or pair.same_text):
             return False
         if evidence.has_own_title(pair):
             return True
@@ -119,6 +125,13 @@ def _is_sure(pair: Pair, candidates: list[Pair], evidence: Evidence) -> bool:
         return text >= 0.5 and pair.fill >= 0.25 and pair.weight >= 4
     is_split = any(other.text >= 0.2 and not evidence.stayed(other) for other in others)
     return text >= 0.6 and pair.fill >= 0.5 and pair.weight >= 8 and not is_split
+
+
+def _is_one_of_a_series(pair: Pair, twins: list[Pair]) -> bool:
+    """Whether only a number tells the new page from those beside it, as in a gallery."""
+    folder = paths.route(pair.new)[:-1]
+    beside = (twin for twin in twins if paths.route(twin.new)[:-1] == folder and twin.after.title == pair.after.title)
+    return pair.weight < 1 or any(twin.text >= pair.text for twin in beside)
 
 
 def _merged(pairs: list[Pair], taken: Mapping[str, str], old: Mapping[str, Entry], evidence: Evidence) -> Move | None:

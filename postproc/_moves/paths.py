@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
 
+from postproc._suggest import page_name
 from postproc._urls import extension, file_for, is_page
 
 Route = tuple[str, ...]
@@ -15,6 +16,11 @@ _LANGUAGE = re.compile(
 )
 _SEPARATORS = re.compile(r"[-_ ]")
 _DIGITS = re.compile(r"\d+")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_ORDINAL = re.compile(r"^(?:\d{4}-\d\d-\d\d[-_]|(?:ch|chapter|part|step)?(?:\d{1,3}[-_. ])+)(?=[^\W\d])")
+_SERIAL = re.compile(r"(?:[a-z]{0,8}\d++(?:[a-z]?\.)?)++[a-z]?|ap[a-z](?:s\d+)*")
+_POSITION = re.compile(r"|ch|chap|chapter|sec|sect|section|part|page|node|step|lesson|ap[a-z]s?|ar|bk|pr|pt|re|rn")
+_VERSION = re.compile(r"v\d+(?:\.\d+)+|\d+(?:\.\d+){2}")
 
 
 @lru_cache(maxsize=1 << 18)
@@ -43,17 +49,25 @@ def closeness(old: str, new: str) -> float:
     return len(ours & theirs) / len(ours | theirs)
 
 
-def _languages(path: str) -> set[str]:
-    parts = re.split(r"[/.]", path.lower().replace("_", "-"))
-    return set(filter(_LANGUAGE.fullmatch, parts))
+@lru_cache(maxsize=1 << 18)
+def languages(path: str) -> frozenset[str]:
+    """A site that gains or drops `en/` keeps its language; one that gains or drops `fr/` may well not."""
+    codes = filter(_LANGUAGE.fullmatch, re.split(r"[/.]", path.lower().replace("_", "-")))
+    return frozenset(code if code.startswith("zh") else code[:2] for code in codes) - {"en"}
 
 
 def changes_language(old: str, new: str) -> bool:
-    """A site that gains or drops `en/` keeps its language; one that gains or drops `fr/` may well not."""
-    ours, theirs = (
-        {code[:2] if code[:2] != "zh" else code for code in _languages(path)} - {"en"} for path in (old, new)
-    )
-    return ours != theirs
+    return languages(old) != languages(new)
+
+
+def years(path: str) -> set[str]:
+    return set(_YEAR.findall(path))
+
+
+def slug(path: str) -> Route:
+    """The words of a page's name, without the number or the date in front."""
+    name = _ORDINAL.sub("", page_name(file_for(path)).lower())
+    return tuple(filter(None, re.split(r"[\W_]+", name)))
 
 
 def differ_in_numbers(old: str, new: str) -> bool:
@@ -62,7 +76,18 @@ def differ_in_numbers(old: str, new: str) -> bool:
 
 def is_serial(path: str) -> bool:
     """`ch03s02` and `page/2` name a position, which another page may hold by now."""
-    return re.fullmatch(r"(?:[a-z]{0,8}\d+[a-z]?\.?)+|ap[a-z](?:s\d+)*", route(path)[-1]) is not None
+    return _SERIAL.fullmatch(route(path)[-1]) is not None
+
+
+def positions(files: Iterable[str]) -> set[Route]:
+    """The routes that do count pages off. A lone `x86` only looks so, and `2.1.0` stays with its release."""
+    routes = [route(file) for file in files if is_serial(file) and not _VERSION.fullmatch(route(file)[-1])]
+    series: dict[tuple[Route, str], list[Route]] = {}
+    for parts in routes:
+        series.setdefault((parts[:-1], _DIGITS.split(parts[-1])[0]), []).append(parts)
+    return {
+        parts for (_, stem), members in series.items() if members[1:] or _POSITION.fullmatch(stem) for parts in members
+    }
 
 
 def _prefix_pairs(old: Route, new: Route) -> Iterator[tuple[Route, Route]]:

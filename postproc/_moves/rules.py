@@ -113,7 +113,7 @@ def _rules(draft: Draft, wanted: dict[Url, Url], comparison: Comparison, barred:
         answered = site.files | {redirect.file for redirect in draft.plan.redirects if redirect.rule}
         undecided = set(map(file_for, comparison.old)) - {file_for(source.path) for source in wanted}
         targets = [file for file in answered if is_page(file) or draft.config.host.native]
-        folds = fold_moves(moves, targets, answered, undecided, barred)
+        folds = fold_moves(moves, targets, answered, undecided, barred, comparison.new.keys() & comparison.old.keys())
     folded = {file for files in folds.values() for file in files}
     rules = [NewRule(*fold.sides) for fold in folds]
     rules += (

@@ -1,7 +1,8 @@
 """The anchors that people link to: those of headings and definitions, unless a counter made them."""
 
 import re
-from collections.abc import Container, Iterator
+from collections import Counter
+from collections.abc import Container, Iterable, Iterator
 
 from postproc._site.html import Element
 
@@ -14,6 +15,9 @@ _REPEAT = re.compile(r"(.+)[-_](\d+)")
 # A theme's boxes, which hold the first heading without being its section.
 _LAYOUT = re.compile(r"(?:(?:main|page|doc|docs|body|site|content|wrapper|container|article|app|root|top|inner)[-_]?)+")
 _MOST_WRAPPERS = 4
+_NUMBER = "0123456789.-_"
+# So many anchors that differ only in a number were counted off, unless their headings have that number too.
+_COUNTED = 5
 
 
 def _names(element: Element) -> Iterator[str]:
@@ -56,12 +60,24 @@ def anchors_of(heading: Element) -> list[str]:
     return names
 
 
-def is_generated(anchor: str, heading: str, earlier: Container[str]) -> bool:
+def find_counters(anchors: Iterable[str]) -> set[str]:
+    """The stems that a page's anchors have with several numbers, as `entry-` in `entry-17`."""
+    stems = Counter(stem for anchor in set(anchors) if (stem := anchor.rstrip(_NUMBER)) != anchor)
+    return {stem for stem, count in stems.items() if count >= _COUNTED}
+
+
+def is_generated(anchor: str, heading: str, earlier: Container[str], counters: Container[str]) -> bool:
     """Whether the anchor is a serial number, as `id12` is, or `examples-2` for the third "Examples"."""
     if not anchor[-1].isdigit() and not anchor.startswith("org"):
         return False
     repeat = _REPEAT.fullmatch(anchor)
-    if not _GENERATED.fullmatch(anchor) and not (repeat and repeat[1] in earlier):
-        return False
-    # "Section 2" and "1.4.0" have earned their numbers.
-    return not "".join(filter(str.isalnum, heading.lower())).startswith("".join(filter(str.isalnum, anchor.lower())))
+    if _GENERATED.fullmatch(anchor) or (repeat and repeat[1] in earlier):
+        # "Section 2" and "1.4.0" have earned their numbers.
+        return not _letters(heading).startswith(_letters(anchor))
+    stem = anchor.rstrip(_NUMBER)
+    # So have "Error 404" and "Version 2.1".
+    return stem in counters and _letters(anchor[len(stem) :]).lstrip("0") not in _letters(heading)
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))

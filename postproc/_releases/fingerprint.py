@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 from zlib import crc32
 
-from postproc._releases.anchors import anchors_of, is_generated
+from postproc._releases.anchors import anchors_of, find_counters, is_generated
 from postproc._releases.model import Content, Entry, Section
 from postproc._releases.words import BREAK, fold, hash_triples, heading_hash, plain_title, subject_words
 from postproc._site.html import Document, Element
@@ -66,6 +66,11 @@ def _is_mostly_links(box: Element) -> bool:
     return 2 * linked > sum(map(len, box.stripped_strings)) and box.select_one("h1") is None
 
 
+def _is_in(heading: str, tab_titles: Sequence[str]) -> bool:
+    ours = plain_title(heading)
+    return any(theirs and (ours in theirs or theirs in ours) for theirs in map(plain_title, tab_titles))
+
+
 def _outline(document: Document) -> _Outline:
     tab = document.select_one("title")
     tab_titles = _TITLE_PARTS.split(tab.text) if tab is not None else []
@@ -77,6 +82,9 @@ def _outline(document: Document) -> _Outline:
     leading = [heading for heading in headings if heading[0].tag == "h1"][:2] or headings[:1]
     title_headings = {element: text for element, _, text in leading if element.tag != "dt"}
     titles = [*title_headings.values(), *tab_titles]
+    # Where the title is not marked up as a heading, the first heading is a section's, such as "Description".
+    if any(element.tag != "h1" and not _is_in(text, tab_titles) for element, text in title_headings.items()):
+        titles = [*tab_titles, *title_headings.values()]
     for element, _, _ in headings:
         element.text = BREAK
     # A heading inside another has just been cut out, and leaves no break.
@@ -86,6 +94,7 @@ def _outline(document: Document) -> _Outline:
     words = texts[0].split()
     parts = []
     seen: set[str] = set()
+    counters = find_counters(name for _, anchors, _ in headings for name in anchors)
     for (element, anchors, text), body in zip(headings, texts[1:], strict=False):
         heading = plain_title(text)
         # The title is weighed apart, so that a retitled page still has the same text.
@@ -93,7 +102,9 @@ def _outline(document: Document) -> _Outline:
             words += heading.encode().split()
         start = len(words)
         words += body.split()
-        ids = tuple(name for name in dict.fromkeys(anchors) if name not in seen and not is_generated(name, text, seen))
+        ids = tuple(
+            name for name in dict.fromkeys(anchors) if name not in seen and not is_generated(name, text, seen, counters)
+        )
         seen.update(anchors)
         if ids:
             parts.append(_Part(ids, heading, element.tag == "dt", start, max(start, len(words) - 2)))

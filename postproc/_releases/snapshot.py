@@ -63,7 +63,7 @@ def _line(path: str, entry: Entry) -> str:
 
 def parse_snapshot(text: str, file: str) -> Release:
     cure = "restore it from version control, or run `postproc snapshot` on that release again"
-    first, *lines = [line.strip() for line in text.split("\n") if line.strip()]
+    first, *lines = [line.strip() for line in text.replace("\r", "\n").split("\n") if line.strip()]
     try:
         header = json.loads(first)
         if header["format"] != FORMAT:
