@@ -1,8 +1,9 @@
 """Text files that people wrote: reading them, and pointing into them."""
 
-import re
 from bisect import bisect_right
 from functools import cached_property
+from io import StringIO
+from itertools import accumulate
 from pathlib import Path
 
 import webencodings
@@ -50,7 +51,8 @@ class SourceText:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer(r"\r\n?|\n", self.text)), len(self.text) + 1]
+        # With one more character, the last line is never empty and ends past the text.
+        return [0, *accumulate(map(len, StringIO(self.text + " ", newline="")))]
 
     def offset(self, line: int, column: int = 1) -> int:
         return min(self._starts[min(line, len(self._starts) - 1) - 1] + column - 1, len(self.text))

@@ -26,9 +26,9 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_batches(items: Sequence[_Batch], jobs: int, most: int = 256) -> list[Sequence[_Batch]]:
+def in_batches(items: Sequence[_Batch], jobs: int) -> list[Sequence[_Batch]]:
     """Enough batches that the workers finish together, and few enough that sending them costs little."""
-    size = max(8, min(most, len(items) // (jobs * 8)))
+    size = max(2, min(256, len(items) // (jobs * 8)))
     return [items[start : start + size] for start in range(0, len(items), size)]
 
 

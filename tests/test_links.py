@@ -131,3 +131,13 @@ def test_a_redirect_page_answers_for_its_dead_target(project):
 def test_a_loop_of_redirect_pages_is_one_finding(project):
     project.site({"index.html": '<a href="a.html">x</a>', "a.html": stub("b.html"), "b.html": stub("a.html")})
     assert codes(project.report("check", "site")) == ["redirect-loop"]
+
+
+def test_the_same_markup_is_judged_from_each_page(project):
+    markup = '<link rel="stylesheet" href="s.css"><meta http-equiv="refresh" content="9; url=#a"><a href="#a">x</a>'
+    files = {"a.html": page("a", body=markup), "b.html": markup, "d/a.html": page("a", body=markup), "s.css": ""}
+    files["c.html"] = '<base href="d/">' + page("a", body=markup)
+    found = {
+        finding["url"]: len(finding["locations"]) for finding in project.site(files).report("check", "site")["findings"]
+    }
+    assert found == {"b.html#a": 2, "d/s.css": 2, "d/": 2}

@@ -9,6 +9,7 @@ import click
 
 from postproc._cli.output import echo
 from postproc._findings import Error
+from postproc._limits import MEGABYTE
 from postproc._reports.text import printable
 
 # Each command's module in this package, imported only when it is needed.
@@ -59,4 +60,8 @@ def main(argv: Sequence[str] | None = None) -> int:
 def run() -> None:
     # A run keeps nearly all that it builds, so the collector's default pace only rescans it.
     gc.set_threshold(200_000, 50, 100)
-    sys.exit(main())
+    # Once glibc has freed a block this large it keeps freed memory, which spares each page's tree its page faults.
+    bytes(8 * MEGABYTE)
+    status = main()
+    gc.freeze()  # or the interpreter scans everything once more on its way out
+    sys.exit(status)

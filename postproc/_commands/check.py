@@ -81,7 +81,7 @@ def run_check(root: Path, config: Config, options: CheckOptions) -> Report:
     listing = list_site(root)
     config = with_host_settings(config, root)
     batches = _scan_site(listing, config, options)
-    pages = {file: page for batch in batches for file, page in zip(batch.files, batch.pages, strict=True)}
+    pages = {file: scanned.page for batch in batches for file, scanned in batch.files.items()}
     site, plan = prepare(config, listing, pages)
     if config.names_templates:
         from postproc._render.pages import render_files
@@ -126,9 +126,9 @@ def run_check(root: Path, config: Config, options: CheckOptions) -> Report:
         config.severity,
         strict=options.strict,
         pages=sum(is_page(file) and not exclude.match(file) for file in site.files),
-        links=counts.pop("checked", 0),
+        links=counts.pop("checked"),
         redirects=plan.count,
-        **{"ignored": 0, "unchecked": 0, **counts},
+        **counts,
     )
     return replace(report, notes=tuple(notes))
 

@@ -3,6 +3,7 @@
 import re
 from array import array
 from collections.abc import Callable, Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from postproc._hosts.table import Host
@@ -26,22 +27,27 @@ from postproc._urls import Base, folder_of, is_absolute, is_page, joiner
 INSIDE = "/"  # stands for the site's address
 LEAVES = "!"  # a relative link that leads out of the site's sub-path
 MALFORMED = "?"  # followed by text that is not a URL
-# The number of every link to an anchor of its own page that is there, which needs no more thought.
-SETTLED = 0
 
 _SITEMAP = re.compile(r"(?:.*/)?sitemap[^/]*\.xml")
 _TRIMMED = "".join(map(chr, range(0x21)))
 _RARE = f"{STYLED}, [{IGNORE_ATTRIBUTE}]"
 _TAGS = TAGS | {"svg"}
+_REPEATED = frozenset({"link", "meta", "img", "script", "input"})
+
+
+class Scanned(NamedTuple):
+    page: Page
+    # Numbers into the batch's two lists.
+    links: Sequence[int]
+    # Links to an anchor of the page itself that is there, which need no more thought.
+    settled: int = 0
+    ignored: int = 0
 
 
 class Batch(NamedTuple):
-    """Links are numbers into two lists that the batch's files share, each kept as one string joined by NUL."""
+    """The files share two lists, each kept as one string joined by NUL."""
 
-    files: Sequence[str]
-    pages: list[Page]
-    links: "list[array[int]]"
-    ignored: list[int]
+    files: dict[str, Scanned]
     # "kind text", as `locate` wants them.
     texts: str
     targets: str
@@ -57,49 +63,57 @@ class _Numbers(dict[str, int]):
     def __init__(self, base: Base) -> None:
         self.base = base
         self.root = base.address()
-        self.texts = [""]
-        self.targets = [""]
+        self.texts: list[str] = []
+        self.targets: list[str] = []
         self.others: dict[tuple[str, str], int] = {}
-        self.folder = self.address = self.own_address = ""
+        self.by_markup: dict[str, list[int]] = {}
+        self.path = ""
+        # The folder and the <base> that the numbers hold for.
+        self.start: tuple[str, str | None] | None = None
         self.join: Callable[[str], str] = str
-        self.page = Page()
-        self.ids: set[str] | None = None
 
-    def enter(self, path: str, page: Page) -> None:
-        self.page, self.ids = page, None
-        self.own_address = self.base.address(path)
-        self.address = self.base.document_address(path, page.base_href) if page.base_href else self.own_address
-        self.join = joiner(self.address)
-        if (folder := folder_of(self.address) if page.base_href is None else self.address) != self.folder:
-            self.folder = folder
+    def enter(self, path: str, base_href: str | None = None) -> None:
+        self.path = path
+        if (start := (folder_of(path), base_href)) != self.start:
+            self.start = start
+            self.join = joiner(self.base.document_address(path, base_href))
             self.clear()
             self.others.clear()
+            self.by_markup.clear()
 
     def __missing__(self, text: str) -> int:
-        start = text.lstrip(_TRIMMED)[:1]
-        if start not in "#?":
-            number = self[text] = self.add("anchor", text)
-            return number
-        if self.address is self.own_address:
-            if self.ids is None:
-                self.ids = set(self.page.ids.split("\0"))
-            if text[:1] in "#" and text[1:] in self.ids:
-                return SETTLED
-        return self.add("anchor", text)
+        if _is_own(text):
+            return self.add_own("anchor", text)
+        number = self[text] = self.add("anchor", text, self.join)
+        return number
 
     def number(self, reference: Reference) -> int:
         text, kind, _ = reference
         if kind == "anchor":
             return self[text]
-        if text.lstrip(_TRIMMED)[:1] in "#?":
-            return self.add(kind, text)
+        if _is_own(text):
+            return self.add_own(kind, text)
         if (number := self.others.get((kind, text))) is None:
-            number = self.others[kind, text] = self.add(kind, text)
+            number = self.others[kind, text] = self.add(kind, text, self.join)
         return number
 
-    def add(self, kind: str, text: str) -> int:
+    def of_repeated(self, element: html.Element) -> list[int]:
+        """A theme puts the same tags on every page, and to write one out costs less than to read it."""
+        markup = element.html
+        if (numbers := self.by_markup.get(markup)) is None:
+            found = list(references(element))
+            numbers = list(map(self.number, found))
+            if not any(_is_own(reference.text) for reference in found):
+                self.by_markup[markup] = numbers
+        return numbers
+
+    def add_own(self, kind: str, text: str) -> int:
+        base_href = None if self.start is None or (kind == "element" and text[:1] == "#") else self.start[1]
+        return self.add(kind, text, joiner(self.base.document_address(self.path, base_href)))
+
+    def add(self, kind: str, text: str, join: Callable[[str], str]) -> int:
         try:
-            target = joiner(self.own_address)(text) if kind == "element" and text[:1] == "#" else self.join(text)
+            target = join(text)
         except ValueError:
             target = MALFORMED + text
         if kind == "file":
@@ -115,52 +129,59 @@ class _Numbers(dict[str, int]):
         return len(self.targets) - 1
 
 
+def _is_own(text: str) -> bool:
+    """Whether a link starts at the page itself, and so means something else on the next page."""
+    return text.lstrip(_TRIMMED)[:1] in "#?"
+
+
 def scan(root: str, base: Base, host: Host, files: Sequence[str]) -> Batch:
     numbers = _Numbers(base)
-    pages, links, ignored = [], [], []
+    scanned = []
     for file in files:
-        found, skipped = array("I"), 0
         try:
             data = read_file(f"{root}/{file}")
             if is_page(file):
-                page, skipped = _scan_page(data, host.address(file), numbers, found)
+                scanned.append(_scan_page(data, host.address(file), numbers))
             else:
-                numbers.enter(file, page := Page())
-                found.extend(map(numbers.number, _other_references(file, data)))
+                numbers.enter(file)
+                scanned.append(Scanned(Page(), array("I", map(numbers.number, _other_references(file, data)))))
         except OSError as problem:
-            page = Page(problem=problem.strerror)
+            scanned.append(Scanned(Page(problem=problem.strerror), ()))
         except NotSitemapError:
             # Other files have such names too.
-            page = Page()
+            scanned.append(Scanned(Page(), ()))
         except BadSitemapError as problem:
-            page = Page(problem=str(problem))
-        pages.append(page)
-        links.append(found)
-        ignored.append(skipped)
-    return Batch(files, pages, links, ignored, "\0".join(numbers.texts), "\0".join(numbers.targets))
+            scanned.append(Scanned(Page(problem=str(problem)), ()))
+    return Batch(dict(zip(files, scanned, strict=True)), "\0".join(numbers.texts), "\0".join(numbers.targets))
 
 
-def _scan_page(data: bytes, path: str, numbers: _Numbers, found: "array[int]") -> tuple[Page, int]:
+def _scan_page(data: bytes, path: str, numbers: _Numbers) -> Scanned:
     document = html.parse(data)
     page = html.read_page(document)
-    numbers.enter(path, page)
-    skipped = 0
+    numbers.enter(path, page.base_href)
+    ignored = 0
     rare = document.select(_RARE)
     if any(element.attr(IGNORE_ATTRIBUTE) is not None for element in rare):
-        skipped = sum(1 for _ in all_references(document))
+        ignored = sum(1 for _ in all_references(document))
         document.remove(f"[{IGNORE_ATTRIBUTE}]")
-        skipped -= sum(1 for _ in all_references(document))
+        ignored -= sum(1 for _ in all_references(document))
         rare = document.select(_RARE)
-    found.extend(map(numbers.__getitem__, html.anchor_hrefs(document)))
+    hrefs = html.anchor_hrefs(document)
+    on_page = set() if page.base_href else {"", "#", *("#" + page.ids.replace("\0", "\0#")).split("\0")}
+    links = list(map(numbers.__getitem__, filterfalse(on_page.__contains__, hrefs)))
+    settled = len(hrefs) - len(links)
     for element in rare:
-        found.extend(map(numbers.number, style_references(element)))
+        links += map(numbers.number, style_references(element))
     for element in document.iter_elements(_TAGS):
-        if element.tag != "svg":
-            found.extend(map(numbers.number, references(element)))
+        tag = element.tag
+        if tag in _REPEATED and (tag != "script" or element.attr("src")):
+            links += numbers.of_repeated(element)
+        elif tag != "svg":
+            links += map(numbers.number, references(element))
         elif element.parent is not None and element.parent.closest("svg") is None:
             for link in element.select("a:not([href])"):
-                found.extend(map(numbers.number, references(link)))
-    return page, skipped
+                links += map(numbers.number, references(link))
+    return Scanned(page, array("I", links), settled, ignored)
 
 
 def _other_references(file: str, data: bytes) -> list[Reference]:

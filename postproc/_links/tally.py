@@ -20,35 +20,36 @@ def checked_targets(batches: Iterable[Batch], site: Site, exclude: Globs) -> set
     targets: set[str] = set()
     for batch in batches:
         listed = batch.targets.split("\0")
-        checked = [file in site.files and not exclude.match(file) for file in batch.files]
-        if all(checked):
+        checked = [each for file, each in batch.files.items() if file in site.files and not exclude.match(file)]
+        if len(checked) == len(batch.files):
             targets.update(listed)
             continue
-        for links, counts in zip(batch.links, checked, strict=True):
-            targets.update(map(listed.__getitem__, links) if counts else ())
+        for scanned in checked:
+            targets.update(map(listed.__getitem__, scanned.links))
     return targets
 
 
 def tally(batches: Iterable[Batch], verdicts: Mapping[str, Verdict], site: Site, exclude: Globs) -> Tally:
-    counts: Counter[str] = Counter()
+    total = ignored = unchecked = 0
     faults: dict[Fault, None] = {}
     for batch in batches:
         texts = batch.texts.split("\0")
-        judged = {number: verdicts[each] for number, each in enumerate(batch.targets.split("\0")) if each in verdicts}
-        for file, page, links, ignored in zip(batch.files, batch.pages, batch.links, batch.ignored, strict=True):
+        judged = list(map(verdicts.get, batch.targets.split("\0")))
+        for file, scanned in batch.files.items():
             if file not in site.files:
                 continue
-            counts["ignored"] += ignored
+            count = len(scanned.links) + scanned.settled + scanned.ignored
+            total += count
             if exclude.match(file):
-                counts["ignored"] += len(links)
+                ignored += count
                 continue
-            counts["checked"] += len(links)
-            for number in filter(judged.__contains__, links):
+            ignored += scanned.ignored
+            for number in filter(judged.__getitem__, scanned.links):
                 verdict = judged[number]
-                if isinstance(verdict, Skip):
-                    counts["checked"] -= 1
-                    counts[verdict.value] += 1
-                elif page.refresh is None or verdict.code != "link-through-redirect":
+                if not isinstance(verdict, Fault):
+                    ignored += verdict is Skip.IGNORED
+                    unchecked += verdict is Skip.UNCHECKED
+                elif scanned.page.refresh is None or verdict.code != "link-through-redirect":
                     verdict.uses.setdefault(file, []).append(texts[number])
                     faults[verdict] = None
-    return Tally(list(faults), counts)
+    return Tally(list(faults), Counter(checked=total - ignored - unchecked, ignored=ignored, unchecked=unchecked))

@@ -19,7 +19,6 @@ SPACE = " \t\n\r\f"
 _REFRESH = re.compile(r"\s*(?=[\d.])(\d*)[\d.]*(?:(?=[;,\s])\s*[;,]?\s*(?:url\s*=\s*)?(.*))?", re.I | re.S | re.A)
 _IDS = turbohtml.XPath("//@id")
 _HREFS = turbohtml.XPath("//a/@href")
-_FACT_TAGS = frozenset({"title", "base", "meta", "script"})
 
 
 def parse(data: bytes | str, *, spans: bool = False) -> Document:
@@ -61,32 +60,34 @@ def read_refresh(meta: Element) -> tuple[bool, str] | None:
 
 
 def read_page(document: Document) -> Page:
-    title = base_href = refresh = None
-    needs_script = False
-    scripts: list[Element] = []
-    marked: list[Element] = []
-    for element in document.iter_elements(_FACT_TAGS):
-        tag = element.tag
-        if tag == "script":
-            (scripts if element.attr("data-postproc") is None else marked).append(element)
-        elif tag == "meta":
-            if element.attr("name") == "postproc":
-                marked.append(element)
-            elif refresh is None and (refresh := read_refresh(element)):
-                needs_script = element.closest("noscript") is not None
-        elif tag == "base":
-            base_href = element.attr("href") if base_href is None else base_href
-        elif title is None and element.namespace is turbohtml.Namespace.HTML:
-            title = " ".join(element.text.split())
-    target = refresh[1] if refresh and refresh[0] and not refresh[1].startswith("#") else None
-    code = "".join(script.text for script in scripts) if target else ""
-    # A refresh for readers without scripts, with no script to match, is a fallback in a real page.
-    if needs_script and "location" not in code:
-        target = None
+    # A selector for one tag uses the document's index, so these cost far less than a walk.
+    title = next((each.text for each in document.select("title") if each.namespace is turbohtml.Namespace.HTML), "")
+    bases = document.select("base[href]")
     ids = cast("list[str]", _IDS(document))
     ids += (element.attr("name") or "" for element in document.select("a[name]"))
-    marks = tuple(_marks(marked)) if marked else ()
-    return Page("\0".join(ids), title or "", base_href, target or None, "location.hash" in code, marks)
+    marked = document.select('meta[name="postproc"]') + document.select("script[data-postproc]")
+    return Page(
+        "\0".join(ids),
+        " ".join(title.split()),
+        bases[0].attr("href") if bases else None,
+        *_redirect(document),
+        tuple(_marks(marked)) if marked else (),
+    )
+
+
+def _redirect(document: Document) -> tuple[str | None, bool]:
+    """Where the page sends visitors at once, and whether their fragment goes with them."""
+    for meta in document.select("meta[http-equiv]"):
+        if refresh := read_refresh(meta):
+            at_once, target = refresh
+            if not at_once or target[:1] in "#":
+                break
+            code = "".join(script.text for script in document.select("script:not([data-postproc])"))
+            # A refresh for readers without scripts, with no script to match, is a fallback in a real page.
+            if meta.closest("noscript") is not None and "location" not in code:
+                break
+            return target, "location.hash" in code
+    return None, False
 
 
 def _marks(elements: list[Element]) -> Iterator[Mark]:

@@ -1,7 +1,7 @@
 """Find where a URL stands in a file. Only failures need this, so it parses the file a second time."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import replace
 from html import escape, unescape
 
@@ -22,7 +22,7 @@ def trimmed(text: str) -> str:
     return text.strip(html.SPACE)
 
 
-def locate(name: str, wanted: Container[tuple[str, str]]) -> Iterator[tuple[tuple[str, str], Location]]:
+def locate(name: str, wanted: Collection[tuple[str, str]]) -> Iterator[tuple[tuple[str, str], Location]]:
     """Each place in the file `name` that holds one of the `wanted` pairs of kind and text."""
     try:
         data = read_file(name)
@@ -48,14 +48,14 @@ def _skip(expression: re.Pattern[str], text: str, start: int) -> int:
     return match.end() if match else start
 
 
-def _in_page(name: str, data: bytes, wanted: Container[tuple[str, str]]) -> Iterator[tuple[tuple[str, str], Location]]:
+def _in_page(name: str, data: bytes, wanted: Collection[tuple[str, str]]) -> Iterator[tuple[tuple[str, str], Location]]:
     document = html.parse(data, spans=True)
     source = SourceText(name, html.source_text(data, document))
     document.remove(f"[{IGNORE_ATTRIBUTE}]")
     # One attribute may hold a URL several times; each search goes on from the last.
     last: tuple[html.Element | None, str | None] = (None, None)
     resume = 0
-    for element, reference in all_references(document):
+    for element, reference in all_references(document, {text for _, text in wanted}):
         if (key := (reference.kind, reference.text)) in wanted:
             resume = resume if (element, reference.attribute) == last else 0
             last = (element, reference.attribute)

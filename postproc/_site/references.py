@@ -1,7 +1,7 @@
 """Which attributes of which elements a browser follows."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from typing import NamedTuple
 
 from postproc._site import html
@@ -84,11 +84,13 @@ def style_references(element: Element) -> Iterator[Reference]:
     return _css(element.attr("style") or "", "style")
 
 
-def all_references(root: Document) -> Iterator[tuple[Element, Reference]]:
-    """Every reference in document order. `scan` has a faster way for whole pages."""
+def all_references(root: Document, hrefs: Container[str] | None = None) -> Iterator[tuple[Element, Reference]]:
+    """Every reference in document order; of `<a href>`, only those in `hrefs`. `scan` has a faster way for all."""
     styled = set(root.select(STYLED))
     for element in root.iter_elements(None if styled else _TAGS_AND_A):
-        if element.tag in _TAGS_AND_A:
+        tag = element.tag
+        href = element.attr("href") if tag == "a" else None
+        if tag in _TAGS_AND_A and (hrefs is None or href is None or href in hrefs):
             for reference in references(element):
                 yield element, reference
         if styled and element in styled:
