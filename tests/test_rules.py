@@ -66,12 +66,19 @@ def test_spellings(project, source, target, head, file, href):
             {"o/*": "n/*", "o/api/*": "r/*"},
             {"o/api/p.html": "../../r/p.html", "o/q.html": "../n/q.html"},
         ),
+        ("a.pdf index.html", {"{name}.html": "{name}.pdf"}, {"a.html": "a.pdf"}),
         ("guide/index.html", {"{name}.html": "{name}/"}, {"guide.html": "guide/"}),
     ],
 )
 def test_patterns_are_read_backwards(project, files, listed, pages):
     assert codes(apply(project, files, listed)) == []
     assert written(project) == pages
+
+
+def test_a_host_with_rules_gets_downloads_and_the_assets_that_are_asked_for(project):
+    files = "index.html n/paper.pdf n/style.css n/LICENSE i/logo.png"
+    assert codes(apply(project, files, {"o/*": "n/*", "img/*.png": "i/*.png"}, '[site]\nhost = "netlify"\n')) == []
+    assert re.findall(r"^/\S+", project.read("site/_redirects"), re.MULTILINE) == ["/img/logo.png", "/o/paper.pdf"]
 
 
 def test_a_chain_runs_through_a_generators_page_and_leaves_it_alone(project):

@@ -11,7 +11,7 @@ from postproc._findings import Finding, invalid
 from postproc._names import EmptyNameError
 from postproc._patterns import Pattern, PrefixIndex
 from postproc._site.site import Site
-from postproc._urls import Url, file_for, is_page, path_fault
+from postproc._urls import DOWNLOAD_EXTENSIONS, Url, extension, file_for, is_page, path_fault
 
 # The paths of the previous release, read only if a pattern needs them.
 Previous = Callable[[], Collection[str]]
@@ -106,13 +106,18 @@ class _Expander:
                         self.unreadable.setdefault(pattern, f"{spelling} can be read in more than one way")
                     elif rule := self.rule(pattern, pattern.source.fill(readings[0]), readings[0]):
                         old = file_for(rule.source.path)
-                        if (old, pattern) in queued or not (is_page(old) or self.config.host.native):
+                        if (old, pattern) in queued or not self.wanted(old, pattern):
                             continue
                         queued.add((old, pattern))
                         rules.append(rule)
                         if not rule.source.fragment:
                             pending.append((old, (*used, pattern)))
         return rules
+
+    def wanted(self, file: str, pattern: PatternRule) -> bool:
+        """A folder's styles and images would use up a host's rules, so a pattern must ask for them by extension."""
+        asked_for = extension(file) in DOWNLOAD_EXTENSIONS or "." in pattern.source.path.literals[-1]
+        return is_page(file) or (self.config.host.native and asked_for)
 
     def forwards(self, paths: Collection[str]) -> Iterator[Rule]:
         for file in sorted({file_for(path) for path in paths}):
@@ -137,7 +142,7 @@ def expand(config: Config, site: Site, previous: Previous | None) -> Expansion:
         return Expansion([], [], {})
     expander = _Expander(config, site)
     unreadable = expander.unreadable
-    targets = {file for file in site.files if is_page(file) or config.host.native}
+    targets = {file for file in site.files if file_for(file) == file}
     targets.update(file for file, fragment in expander.exact if not fragment)
     # One page with two readings puts its whole pattern in doubt, so start again without it.
     while True:
