@@ -1,0 +1,61 @@
+"""How `check` grows with the site: check.py
+
+Or how it compares with lychee, which must be on PATH, on real sites: check.py SITE...
+"""
+
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+from measure import POSTPROC, Cost, measure, write_files
+
+CHECK = [*POSTPROC, "check", "--jobs", "2"]
+LYCHEE = ["lychee", "--offline", "--include-fragments", "--no-progress", "--index-files", "index.html"]
+
+
+def name(number: int) -> str:
+    return f"part{number // 100}/page{number}.html"
+
+
+def page(number: int, count: int, dead: bool) -> str:
+    targets = [*range(10), *((number * 31 + step * 997) % count for step in range(10))]
+    links = "".join(f'<li><a href="../{name(target)}#s{target % 5}">Page {target}</a>' for target in targets)
+    sections = "".join(f'<h2 id="s{step}"><a href="#s{step}">Section</a></h2><p>{"Text. " * 40}' for step in range(5))
+    fault = f'<a href="pgae{number}.html">Gone</a>' if dead else ""
+    return f"<!doctype html><title>Page {number}</title><ul>{links}</ul>{sections}{fault}"
+
+
+def median(command: list[str | Path], work: Path, statuses: tuple[int, ...]) -> Cost:
+    runs = [measure(command, work, statuses) for _ in range(3)]
+    return Cost(statistics.median(run.seconds for run in runs), max(run.megabytes for run in runs))
+
+
+def growth(work: Path) -> None:
+    for dead in (False, True):
+        costs: dict[str, list[Cost]] = {"text": [], "json": []}
+        for count in (10_000, 100_000):
+            write_files(work / "site", {name(number): page(number, count, dead) for number in range(count)})
+            for report in costs if dead else ["text"]:
+                costs[report].append(median([*CHECK, "site", "--format", report], work, (int(dead),)))
+        for report, (small, large) in ((report, pair) for report, pair in costs.items() if pair):
+            ratios = f"{large.seconds / small.seconds:4.1f}x time, {large.megabytes / small.megabytes:4.1f}x memory"
+            print(f"{'dead' if dead else 'good'} links, {report}  10,000: {small}   100,000: {large}   {ratios}")
+
+
+def against_lychee(work: Path, sites: list[Path]) -> None:
+    ratios = []
+    for site in sites:
+        ours = median([*CHECK, site], work, (0, 1))
+        theirs = measure([*LYCHEE, "--root-dir", site, f"{site}/**/*.html"], work, (0, 2))
+        ratios.append(theirs.seconds / ours.seconds)
+        memory = f"{ours.megabytes / theirs.megabytes:.2f} of its memory"
+        print(f"{site.name:10} postproc {ours}   lychee {theirs}   {ratios[-1]:4.1f}x as fast, {memory}", flush=True)
+    print(f"{statistics.geometric_mean(ratios):.1f}x by geometric mean")
+
+
+with tempfile.TemporaryDirectory() as folder:
+    if sys.argv[1:]:
+        against_lychee(Path(folder), [Path(site).resolve() for site in sys.argv[1:]])
+    else:
+        growth(Path(folder))
