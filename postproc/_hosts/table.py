@@ -50,6 +50,11 @@ class Host:
         """Whether `x.html` and `x/index.html` compete for a URL."""
         return self.page[0] is not None
 
+    @property
+    def serves_bare_folders(self) -> bool:
+        """Whether `d/index.html` may be served at `d`. A site's root under a sub-path is such a folder too."""
+        return self.index[0] == 0
+
     def normalised(self, path: str) -> str:
         """The spelling that the host's rules get to see."""
         for expression, replacement in self.ahead:

@@ -156,8 +156,9 @@ class Wisher:
         for path in () if redirect.sections else paths:
             if path not in done:
                 try:
-                    wish.parts.append(self._part(wish, path, ends))
-                    done.update(wish.parts[-1].paths)
+                    part = self._part(wish, path, ends)
+                    wish.parts += [part, *self._bare_root(part)]
+                    done.update(part.paths)
                 except InexpressibleError as problem:
                     reason = str(problem)
         if written not in done and written in self.owners and not redirect.sections:
@@ -193,10 +194,20 @@ class Wisher:
                 raise InexpressibleError("cannot tell this source from another URL that is in use")
         sent = target if target.external else target._replace(path=root + target.path)
         native = NativeRule(root + path, sent, wish.rule.entry.status, forced=self._may_force(wish, paths))
+        optional = not wish.alone and not wish.no_page and all(ends.get(other, other) != other for other in paths)
+        return self._measured(native, tuple(paths), optional=optional)
+
+    def _measured(self, native: NativeRule, paths: tuple[str, ...], *, optional: bool) -> Part:
         entries = self.dialect.entries(native)
         size = sum(len(entry.encode()) + self.overhead for entry in entries)
-        optional = not wish.alone and not wish.no_page and all(ends.get(other, other) != other for other in paths)
-        return Part(native, tuple(paths), len(entries), size, optional)
+        return Part(native, paths, len(entries), size, optional)
+
+    def _bare_root(self, part: Part) -> Iterator[Part]:
+        """The root `/docs/` is also asked for as `/docs`, which no path from the site's root can spell."""
+        root = self.config.base.path
+        is_needed = part.native.source == root != "/" and self.host.serves_bare_folders
+        if is_needed and root[:-1] not in self.dialect.covers(root):
+            yield self._measured(part.native._replace(source=root[:-1]), part.paths, optional=part.optional)
 
     def _may_force(self, wish: Wish, paths: Sequence[str]) -> bool:
         """Raises where letter case would let a rule catch a URL that is not its own."""

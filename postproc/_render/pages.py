@@ -26,7 +26,9 @@ def root_of(site: Site, file: str) -> str:
 def href_to(config: Config, file: str, target: Url) -> str:
     """The link from the page `file` to `target`."""
     # A host that serves `d/index.html` at `d` makes a relative link start one folder higher.
-    if not target.external and any(folder_of(end) != folder_of(file) for end in config.host.spellings(file).values()):
+    is_higher = any(folder_of(end) != folder_of(file) for end in config.host.spellings(file).values())
+    is_higher |= file == "index.html" and config.base.path != "/" and config.host.serves_bare_folders
+    if is_higher and not target.external:
         return encode(config.base.path + target.path) + target.suffix
     return relative_href(file, target)
 

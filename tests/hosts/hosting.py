@@ -3,8 +3,10 @@
 import html
 import re
 import shutil
+import subprocess
 import tempfile
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from urllib.parse import quote, unquote, urljoin, urlsplit
 
@@ -46,12 +48,19 @@ def resolver():
     return prepare(load_config(None), list_site(Path("site")))[-1].resolver
 
 
+@cache
+def _node_is_recent():
+    return subprocess.check_output(["node", "--print", "process.features.require_module"]).strip() == b"true"
+
+
 @contextmanager
 def deployed(project, host, folder="", rules=None):
     """The site, copied to `folder` of an origin and served as `host` does."""
     need(PROGRAMS.get(host, "node"))
     if host not in PROGRAMS and not (VENDORS / "node_modules").is_dir():
         absent("the vendors' packages are not installed; .ci/run has the command")
+    if host.startswith("cloudflare") and not _node_is_recent():
+        absent("Cloudflare's code needs Node 20.19 or later")
     with tempfile.TemporaryDirectory() as name:
         work = Path(name)
         work.chmod(0o755)

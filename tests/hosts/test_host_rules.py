@@ -183,3 +183,10 @@ def test_a_generators_redirect_page_gets_a_rule_and_stays(project):
     assert codes(apply(project, "netlify", {"old.html": "new.html"}, files={"old.html": stub("new.html")})) == []
     assert "/old.html /new.html 301!" in rule_lines(project, "netlify")
     assert project.read("site/old.html") == stub("new.html")
+
+
+@pytest.mark.parametrize("source", ["a/b/", "index.html"])
+def test_a_page_that_may_be_served_without_its_slash_links_from_the_origin(project, source):
+    config = rules({source: "new.html"}, head("vercel", 'base_url = "https://example.org/docs/"'))
+    assert project.site(pages("new.html"), config).run("apply", "site").status == 0
+    assert 'href="/docs/new.html"' in project.read("site/" + source.replace("b/", "b/index.html"))

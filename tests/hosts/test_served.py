@@ -70,18 +70,18 @@ SETUPS = [
 ]
 
 
-def set_up(project, host, folder, settings):
+def set_up(project, host, folder, settings, files, listed, more=""):
     lines = [f'base_url = "https://example.org/{folder}"']
     if "host_file" in settings:
         lines.append(f'host_file = "{settings["host_file"]}"')
     elif settings:
         project.write({HOST_FILES[host]: json.dumps({"hosting": settings} if host == "firebase" else settings)})
-    project.site(pages(*REAL), rules({old: new for old, (new, _) in LIST.items()}, head(host, *lines)) + MORE)
+    project.site(pages(*files), rules(listed, head(host, *lines)) + more)
 
 
 @pytest.mark.parametrize(("host", "folder", "settings"), SETUPS, ids=str)
 def test_awkward_list(project, host, folder, settings):
-    set_up(project, host, folder, settings)
+    set_up(project, host, folder, settings, REAL, {old: new for old, (new, _) in LIST.items()}, MORE)
     report = project.report("apply", "site")
     assert set(codes(report)) <= ({"page-fallback"} if host in FALLBACKS else set())
     assert sum(len(finding["locations"]) for finding in report["findings"]) == len(FALLBACKS.get(host, ()))
@@ -230,3 +230,24 @@ def test_hand_written_rules_work_beside_ours(project, host, theirs):
     with deployed(project, host) as server:
         assert server.get("/old.html")[:2] == server.get("/same.html")[:2] == (301, "/new.html")
         assert server.get("/older")[:2] == (302, "/index.html")
+
+
+@pytest.mark.parametrize(("host", "folder", "settings"), [each for each in SETUPS if each[1] or not each[2]], ids=str)
+def test_the_root_as_a_source_and_awkward_targets(project, host, folder, settings):
+    targets = {
+        "port.html": "https://other.example:8443/a:b",
+        "marks.html": 'https://other.example/"a" {b}$1\'`é(c)*?d="e"&f={g}$1;#"h"{i}$1%25',
+        "origin.html": "https://other.example",
+    }
+    set_up(project, host, folder, settings, ("en/index.html",), {"index.html": "en/", **targets})
+    assert codes(project.report("apply", "site")) == []
+    with deployed(project, host, folder, settings.get("host_file")) as server:
+        for path in {f"/{folder}", f"/{folder}index.html", f"/{folder}".removesuffix("/") or "/"}:
+            answers, _, served = visit(server, quote(path))
+            assert served == "en/index.html", (path, answers)
+            assert all(answer.location for answer in answers[:-1]), (path, answers)
+        for source, target in targets.items():
+            _, end, _ = visit(server, quote(f"/{folder}{source}"))
+            # Firebase's emulator ends any target that has a query with `&`.
+            sent = end.removesuffix("&") if host == "firebase" else end
+            assert unquote(sent).removesuffix("/") == unquote(target)
