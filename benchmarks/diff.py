@@ -37,8 +37,9 @@ def growth(work: Path) -> None:
 
 
 def real_pair(old: Path, new: Path, work: Path) -> None:
-    check = measure([*POSTPROC, "check", new], work)
-    diff = measure([*POSTPROC, "diff", old, new], work)
+    # In turns, and the best of each, so that a busy moment does not decide the ratio.
+    turns = [(measure([*POSTPROC, "check", new], work), measure([*POSTPROC, "diff", old, new], work)) for _ in range(3)]
+    check, diff = map(min, zip(*turns, strict=True))
     print(f"check NEW    {check}\ndiff OLD NEW {diff}")
     print(f"diff costs {diff.seconds / check.seconds:.1f} times as much as check (at most 4)")
     measure([*POSTPROC, "snapshot", old, "-o", "old.snapshot"], work, statuses=(0,))

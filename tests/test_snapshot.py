@@ -74,5 +74,5 @@ def test_the_stored_hashes_do_not_change():
     words = prose(1).encode().split()
     hashes = [crc32(word) for word in words]
     runs = zip(hashes, hashes[1:], hashes[2:], strict=False)
-    expected = [(a * 0x2545F491 + b * 0x1B873593 + c * 0x3C6EF35F) % 2**32 for a, b, c in runs]
+    expected = [(a ^ a >> 7 ^ b << 25 ^ b ^ b >> 19 ^ c << 13 ^ c) % 2**32 for a, b, c in runs]
     assert list(hash_triples(words)) == expected

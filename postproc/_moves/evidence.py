@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 
 from postproc._moves import paths
 from postproc._releases.model import Content, Entry
-from postproc._releases.words import subject_words
+from postproc._releases.words import subject_words, uses_of
 
 _Key = TypeVar("_Key")
 _T = TypeVar("_T")
@@ -78,10 +78,9 @@ class Pair:
         before, after = self.before, self.after
         if paths.differ_in_numbers(before.title, after.title):
             return True
-        dropped = before.topic.keys() - subject_words(after.title, self.new)
-        gained = after.topic.keys() - subject_words(before.title, self.old)
-        uses = ((before.topic[word], after.words.count(f" {word} ".encode())) for word in dropped)
-        return bool(gained) and any(3 * now <= then for then, now in uses)
+        ours, theirs = subject_words(before.title, self.old), subject_words(after.title, self.new)
+        dropped = any(3 * uses_of(word, after.words) <= before.topic[word] for word in before.topic.keys() - theirs)
+        return dropped and any(uses_of(word, after.words) for word in theirs if word not in ours)
 
 
 def group(items: Iterable[tuple[_Key, _T]]) -> dict[_Key, list[_T]]:

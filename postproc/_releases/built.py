@@ -39,7 +39,8 @@ def scan_site(listing: Listing, include: Globs, *, sampled: bool, jobs: int) -> 
     files = sorted(file for file in listing.files if is_page(file) or counts(file, include))
     shared = find_shared(islice(_real_pages(listing), _THEME_SAMPLE))
     work = partial(_read_files, root=listing.root, shared=shared, sampled=sampled)
-    batches = in_batches(files, jobs)
+    # Small batches, since a few huge pages would keep one worker busy after the others have finished.
+    batches = in_batches(files, 4 * jobs)
     results = (result for batch in map_batches(work, batches, jobs) for result in batch)
     scan = Scan({}, {})
     for file, (page, entry) in zip(files, results, strict=True):

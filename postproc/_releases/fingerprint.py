@@ -3,18 +3,31 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from functools import cache
 from typing import NamedTuple
 from zlib import crc32
 
 from postproc._releases.anchors import anchors_of, find_counters, is_generated
 from postproc._releases.model import Content, Entry, Section
-from postproc._releases.words import BREAK, fold, hash_triples, heading_hash, plain_title, subject_words
+from postproc._releases.words import (
+    BREAK,
+    fold,
+    hash_triples,
+    heading_hash,
+    heading_words,
+    plain_titles,
+    subject_words,
+    top_bytes,
+    uses_of,
+)
 from postproc._site.html import Document, Element
 
 # These keep a snapshot of the Linux docs under 3% of their HTML.
 PAGE_SAMPLE = 48
 SECTION_SAMPLE = 4
 DEFINITION_SAMPLE = 2
+# A page has named its subject by then.
+_OPENING_BYTES = 8000
 
 _NEVER_CONTENT = (
     "script, style, template, noscript, nav, footer, button, [role=navigation], [role=search], [role=contentinfo]"
@@ -36,7 +49,7 @@ class Shared(NamedTuple):
 
 class _Part(NamedTuple):
     ids: tuple[str, ...]
-    heading: str
+    heading: int
     is_definition: bool
     start: int
     end: int
@@ -67,8 +80,8 @@ def _is_mostly_links(box: Element) -> bool:
 
 
 def _is_in(heading: str, tab_titles: Sequence[str]) -> bool:
-    ours = plain_title(heading)
-    return any(theirs and (ours in theirs or theirs in ours) for theirs in map(plain_title, tab_titles))
+    ours, *others = plain_titles([heading, *tab_titles])
+    return any(theirs and (ours in theirs or theirs in ours) for theirs in others)
 
 
 def _outline(document: Document) -> _Outline:
@@ -95,20 +108,22 @@ def _outline(document: Document) -> _Outline:
     parts = []
     seen: set[str] = set()
     counters = find_counters(name for _, anchors, _ in headings for name in anchors)
-    for (element, anchors, text), body in zip(headings, texts[1:], strict=False):
-        heading = plain_title(text)
+    worded = heading_words([text for _, _, text in headings])
+    for (element, anchors, text), heading, body in zip(headings, worded, texts[1:], strict=False):
         # The title is weighed apart, so that a retitled page still has the same text.
         if element not in title_headings:
-            words += heading.encode().split()
+            words += heading
         start = len(words)
         words += body.split()
-        ids = tuple(
-            name for name in dict.fromkeys(anchors) if name not in seen and not is_generated(name, text, seen, counters)
-        )
-        seen.update(anchors)
+        ids = []
+        for name in anchors:
+            if name not in seen and not is_generated(name, text, seen, counters):
+                ids.append(name)
+            seen.add(name)
         if ids:
-            parts.append(_Part(ids, heading, element.tag == "dt", start, max(start, len(words) - 2)))
-    return _Outline([title for title in map(plain_title, titles) if title], words, parts)
+            end = max(start, len(words) - 2)
+            parts.append(_Part(tuple(ids), heading_hash(heading), element.tag == "dt", start, end))
+    return _Outline([title for title in plain_titles(titles) if title], words, parts)
 
 
 def find_shared(documents: Iterable[Document]) -> Shared:
@@ -132,25 +147,34 @@ def fingerprint(document: Document, file: str, shared: Shared, *, sampled: bool)
     titles, words, parts = _outline(document)
     title = next((title for title in titles if title not in shared.titles), "")
     text = b" ".join([b"", *words, b""])
-    uses = ((word, text.count(f" {word} ".encode())) for word in subject_words(title, file))
-    topic = {word: count for word, count in uses if count}
     triples = hash_triples(words)
-    size = len(triples) - len(shared.triples.intersection(triples))
+    size = len(triples) - (len(shared.triples.intersection(triples)) if shared.triples else 0)
+    content = Content(title, {}, language, size, crc32(text[1:-1]), triples, text)
+    if not sampled:
+        whole = (Section(part.ids, part.heading, triples[part.start : part.end], part.is_definition) for part in parts)
+        return Entry(content, tuple(whole))
 
-    def of_part(part: _Part) -> Sequence[int]:
-        found = triples[part.start : part.end]
-        count = DEFINITION_SAMPLE if part.is_definition else SECTION_SAMPLE
-        return _sample(found, shared, count) if sampled else found
+    tops = top_bytes(triples)
 
-    kept = _sample(triples, shared, PAGE_SAMPLE) if sampled else triples
-    sections = (Section(part.ids, heading_hash(part.heading), of_part(part), part.is_definition) for part in parts)
-    content = Content(title, topic, language, size, crc32(text.strip()), kept, b"" if sampled else text)
-    return Entry(content, tuple(sections))
+    def sample(start: int, end: int, count: int) -> tuple[int, ...]:
+        """The lowest hashes: a fair draw, and the same one for pages with the same text."""
+        # Sorting is the slow part, and the lowest nearly always lie under this bound.
+        bound = 256 * (2 * count + 4) // (end - start or 1)
+        low = {triples[top.start()] for top in _up_to(bound).finditer(tops, start, end)} if bound < 64 else set()
+        low -= shared.triples
+        return tuple(sorted(low if len(low) >= count else set(triples[start:end]) - shared.triples)[:count])
+
+    def section(part: _Part) -> Section:
+        kept = sample(part.start, part.end, DEFINITION_SAMPLE if part.is_definition else SECTION_SAMPLE)
+        return Section(part.ids, part.heading, kept, part.is_definition)
+
+    opening = text[:_OPENING_BYTES]
+    uses = ((word, uses_of(word, opening)) for word in subject_words(title, file))
+    topic = {word: count for word, count in uses if count}
+    content = content._replace(topic=topic, triples=sample(0, len(triples), PAGE_SAMPLE), words=b"")
+    return Entry(content, tuple(map(section, parts)))
 
 
-def _sample(triples: Sequence[int], shared: Shared, count: int) -> tuple[int, ...]:
-    """The lowest hashes: a fair draw, and the same one for pages with the same text."""
-    # Sorting is the slow part, and the lowest nearly always lie under this bound.
-    bound = (2 * count + 8 << 32) // (len(triples) or 1)
-    low = {triple for triple in triples if triple < bound} - shared.triples
-    return tuple(sorted(low if len(low) >= count else set(triples) - shared.triples)[:count])
+@cache
+def _up_to(byte: int) -> re.Pattern[bytes]:
+    return re.compile(rb"[\0-\x%02x]" % byte)

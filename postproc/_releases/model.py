@@ -25,7 +25,7 @@ class Content(NamedTuple):
     """
 
     title: str
-    # How often the text uses each word of the page's title and path.
+    # How often an old page's text uses each word of the page's title and path.
     topic: Mapping[str, int]
     language: str
     # How many triples there are, without those that most pages share.

@@ -3,41 +3,61 @@
 import re
 import sys
 from array import array
-from functools import lru_cache
+from collections.abc import Sequence
 from zlib import crc32
 
 # Parts a text into sections. An HTML parser never leaves it in the text.
 BREAK = "\0"
 
-# Not `+`: with one character first, the engine skips to it several times as fast.
-_NOT_ASCII = re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")
 _NOT_LETTER = re.compile(
     r"[\xa0-\xbf\u2000-\u2bff\u3000-\u303f\ud800-\uf8ff\ufe00-\uff0f\uff1a-\uff20\U0001f000-\U0001faff]"
 )
 # Thai, Lao, Japanese and Chinese put no spaces between words, so each character stands for one.
 _UNSPACED = re.compile(r"([\u0e00-\u0eff\u3040-\u9fff])")
+_ASCII = bytes(range(128))
+_FEW_CHARACTERS = 24
+_LONGEST_HEADING = 200
 _FOLD = bytes(byte if byte > 127 or not byte or chr(byte).isalnum() else 32 for byte in range(256)).lower()
+_FOLD_ASCII = _FOLD[:128] + b" " * 128
 # "9.16. ", "Chapter 5: ", "Appendix B. ", "F.3. ", "IV. "; but not "64-bit" or "Python 3.12".
-_NUMBERING = re.compile(r"\s*(?:(?:[^\W\d]+\s+)?(?:\d+|[A-Z]|[IVXL]+)[.:)]|(?:\d+|[A-Z])(?:\.\d+)+\.?)\s+(?=\w|\S\w)")
-_FACTORS = (0x2545F491, 0x1B873593, 0x3C6EF35F)
+_NUMBERING = re.compile(
+    r"\0\s*(?:(?:[^\W\d]+\s+)?(?:\d+|[A-Z]|[IVXL]+)[.:)]|(?:\d+|[A-Z])(?:\.\d+)+\.?)\s+(?=[^\s\0]?\w)"
+)
 
 
-@lru_cache(maxsize=4096)
-def _fold_run(run: str) -> str:
-    return " ".join(_UNSPACED.split(_NOT_LETTER.sub(" ", run).lower()))
+class _Folded(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        self[code] = folded = _UNSPACED.sub(r" \1 ", _NOT_LETTER.sub(" ", chr(code)).casefold())
+        return folded
+
+
+_FOLDED = _Folded()
 
 
 def fold(text: str) -> bytes:
     """Lower case, with spaces for punctuation."""
-    if not text.isascii():
-        text = _NOT_ASCII.sub(lambda run: _fold_run(run[0]), text)
+    data = text.encode()
+    if len(data) == len(text):
+        return data.translate(_FOLD)
+    others = {character: _FOLDED[ord(character)] for character in set(data.translate(None, _ASCII).decode())}
+    # Beyond ASCII, most pages have only quotes, dashes and permalink signs, and perhaps a name with an accent.
+    if all(folded == " " for folded in others.values()):
+        return data.translate(_FOLD_ASCII)
+    if len(others) > _FEW_CHARACTERS:
+        return text.translate(_FOLDED).encode().translate(_FOLD)
+    for character in sorted(others):
+        text = text.replace(character, others[character])
     return text.encode().translate(_FOLD)
 
 
-def plain_title(text: str) -> str:
-    """A heading's words, without the number that changes whenever a chapter is added before it."""
-    numbering = _NUMBERING.match(text)
-    return b" ".join(fold(text[numbering.end() if numbering else 0 :][:200]).split()).decode()
+def heading_words(headings: Sequence[str]) -> list[list[bytes]]:
+    """Each heading's words, without the number that changes whenever a chapter is added before it."""
+    text = BREAK + BREAK.join([heading[:_LONGEST_HEADING] for heading in headings])
+    return list(map(bytes.split, fold(_NUMBERING.sub(BREAK, text)).split(BREAK.encode())[1 : len(headings) + 1]))
+
+
+def plain_titles(headings: Sequence[str]) -> list[str]:
+    return [b" ".join(words).decode() for words in heading_words(headings)]
 
 
 def subject_words(title: str, file: str) -> list[str]:
@@ -46,23 +66,31 @@ def subject_words(title: str, file: str) -> list[str]:
     return list(dict.fromkeys(title.split()[:10] + named[-6:]))
 
 
-def heading_hash(title: str) -> int:
-    return crc32(title.encode()) & 0xFFFFFF
+def uses_of(word: str, words: bytes) -> int:
+    return words.count(f" {word} ".encode())
+
+
+def heading_hash(words: list[bytes]) -> int:
+    return crc32(b" ".join(words)) & 0xFFFFFF
 
 
 def hash_triples(words: list[bytes]) -> "array[int]":
     """A 32-bit hash of each run of three words.
 
-    One long integer holds a word's hash in every 64 bits, so three multiplications mix all the runs at once.
+    One long integer holds a word's hash in every 32 bits, so shifts of up to 64 mix all the runs at once.
     """
-    lanes = array("Q", map(crc32, words))
+    lanes = array("I", list(map(crc32, words)))
     number = int.from_bytes(_little_endian(lanes), "little")
-    mixed = sum((number >> 64 * place) * factor for place, factor in enumerate(_FACTORS))
-    halves = _little_endian(array("I", mixed.to_bytes(8 * len(words), "little")))
-    return halves[: 2 * max(0, len(words) - 2) : 2]
+    mixed = number ^ number >> 7 ^ number >> 32 ^ number >> 51 ^ number >> 64
+    return _little_endian(array("I", mixed.to_bytes(4 * len(words), "little")))[:-2]
 
 
 def _little_endian(numbers: "array[int]") -> "array[int]":
     if sys.byteorder == "big":
         numbers.byteswap()
     return numbers
+
+
+def top_bytes(triples: "array[int]") -> bytes:
+    """The highest byte of each hash, in which a search finds the low ones without making an object of each."""
+    return triples.tobytes()[3 if sys.byteorder == "little" else 0 :: 4]
