@@ -1,18 +1,22 @@
 """The one answer to "what does a visitor get for this URL?"."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from postproc import _limits
 from postproc._config.model import Rule
 from postproc._findings import Location
-from postproc._hosts.hand_rules import HandRules, Match
 from postproc._hosts.table import Host
 from postproc._site.page import anchor_name
 from postproc._site.site import Site
 from postproc._urls import BadUrlError, Base, Url, decode, file_for, is_page, is_web, relative_href
+
+if TYPE_CHECKING:
+    from postproc._hosts.hand_rules import HandRules, Match
 
 # A hand-written `/a/* /a/b/:splat` makes a missing path longer without end.
 _DEEPEST = 40
@@ -86,7 +90,7 @@ class Landing(NamedTuple):
         """The same for all spellings of one destination."""
         return self.file or self.url.path, decode(self.url.query), decode(self.url.fragment)
 
-    def after(self, hop: Hop) -> "Landing":
+    def after(self, hop: Hop) -> Landing:
         """This landing, for a visitor who set out one hop earlier."""
         fragment_hop = self.fragment_hop or (hop if hop.target.fragment or hop.by_section else None)
         loses = hop.url.fragment and not hop.keeps_fragment and not hop.target.fragment

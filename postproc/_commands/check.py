@@ -9,7 +9,6 @@ from postproc._commands.prepare import prepare
 from postproc._config.load import StrPath, load_config, site_globs
 from postproc._config.model import Config
 from postproc._findings import Error, Finding, Report, level_of, make_report
-from postproc._hosts.host_file import with_host_settings
 from postproc._links.baseline import baseline_notes, baseline_of, compare, external_part, read_baseline, render_baseline
 from postproc._links.judge import Fault, Judge
 from postproc._links.places import findings_for
@@ -79,7 +78,10 @@ def run_check(root: Path, config: Config, options: CheckOptions) -> Report:
     ignore = Globs([*config.ignore, *site_globs(options.ignore, config.base)])
 
     listing = list_site(root)
-    config = with_host_settings(config, root)
+    if config.host.native:
+        from postproc._hosts.host_file import with_host_settings
+
+        config = with_host_settings(config, root)
     batches = _scan_site(listing, config, options)
     pages = {file: scanned.page for batch in batches for file, scanned in batch.files.items()}
     site, plan = prepare(config, listing, pages)

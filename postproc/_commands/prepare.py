@@ -5,7 +5,6 @@ from functools import cache
 
 from postproc._config.model import Config
 from postproc._findings import Finding, invalid
-from postproc._hosts.host_file import read_host_file, with_settings
 from postproc._redirects.plan import Plan, plan_redirects
 from postproc._site.listing import Listing
 from postproc._site.page import Page
@@ -21,6 +20,10 @@ def prepare(
     """
     site = Site(listing, managed=config.exists, pages=pages)
     previous = cache(lambda: _previous_paths(config, may_be_first)) if config.previous else None
+    if not config.host.native and "_redirects" not in site.files:
+        return site, plan_redirects(config, site, previous)
+    from postproc._hosts.host_file import read_host_file, with_settings
+
     host_file = read_host_file(config, site)
     if host_file is not None:
         config = with_settings(config, host_file.path, host_file.content.settings)

@@ -1,4 +1,4 @@
-"""Find and read the file that holds a host's rules, and say what it should hold next."""
+"""Read the file that holds a host's rules, and say what it should hold next."""
 
 import json
 import os
@@ -16,6 +16,7 @@ from postproc._hosts.dialect import Dialect, JsonLayout, NativeRule
 from postproc._hosts.firebase import FIREBASE
 from postproc._hosts.hand_rules import HandRules
 from postproc._hosts.json_file import JsonFile
+from postproc._hosts.location import file_fault, find_file, is_another_format, served_from
 from postproc._hosts.nginx import NGINX
 from postproc._hosts.redirects_dialects import ANY_HOST, CLOUDFLARE, GITLAB, NETLIFY
 from postproc._hosts.table import Host, host_named
@@ -39,7 +40,6 @@ DIALECTS = {
 }
 _SECTION = "host"
 _EMPTIED = re.compile(r'\s*\{\s*"\w+": \[\]\s*\}\s*')
-_NGINX_OUTER_BLOCK = re.compile(r"^[ \t]*(?:http|server)\s*\{", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,53 +87,6 @@ def with_host_rules(record: Record, ours: Mapping[str, list[str]]) -> Record:
     return {**record, _SECTION: {file: digests for file, digests in files.items() if digests}}
 
 
-def _fault(config: Config, message: str, cure: str) -> Finding:
-    key, label = ("host_file", "named here") if config.host_file else ("host", f"no host_file for {config.host.name}")
-    return Finding("invalid-config", message, (config.text.value(("site", key), label),), help=cure)
-
-
-def _name_in(root: Path, path: Path) -> str | None:
-    """The path from the folder `root`, if the file is named through that folder or lies in it."""
-    for resolve in (os.path.abspath, os.path.realpath):
-        if (full := Path(resolve(path))).is_relative_to(resolve(root)):
-            return full.relative_to(resolve(root)).as_posix()
-    return None
-
-
-def _find(config: Config, root: Path, dialect: Dialect) -> tuple[Path | None, str | None]:
-    """The file, and its name if it is in the site."""
-    path = config.host_file
-    if path is None and dialect.file is not None:
-        beside, inside = config.path.parent / dialect.file, root / dialect.file
-        path = inside if dialect.in_site or (inside.is_file() and not beside.exists()) else beside
-    name = None if path is None else _name_in(root, path)
-    if name is None:
-        return path, None
-    if name != dialect.file:
-        message = f"{path} is inside the site, where {dialect.title} would publish it and not read it as rules"
-        cure = "name a path outside the site" + (f", or {root / dialect.file}" if dialect.file else "")
-        raise invalid([_fault(config, message, cure)])
-    return root / name, name
-
-
-def _is_another_format(dialect: Dialect, path: Path, text: str) -> bool:
-    """Whether lines of rules at the top of this file would break it."""
-    if path.suffix.lower() in (".toml", ".json", ".yml", ".yaml", ".html") or path.name == "Caddyfile":
-        return True
-    return dialect is NGINX and _NGINX_OUTER_BLOCK.search(text) is not None
-
-
-def _served_from(config: Config, root: Path, path: Path) -> str:
-    """The URL of the folder in which Apache will find a `.htaccess`, which its sources start from."""
-    if path.name != APACHE.file:
-        return ""
-    below = _name_in(path.parent, root)
-    # One that is not above the site is there to be copied into it.
-    if below in (None, "."):
-        return config.base.path
-    return config.base.path.removesuffix(f"{below}/") if config.base.path.endswith(f"/{below}/") else ""
-
-
 def read_host_file(config: Config, site: Site) -> HostFile | None:
     """Also takes the file out of the site's own, so that no rule, pattern or output can claim its name."""
     if config.host.name == "plain" and ANY_HOST.file in site.files:
@@ -141,7 +94,7 @@ def read_host_file(config: Config, site: Site) -> HostFile | None:
     dialect = DIALECTS.get(config.host.name)
     if dialect is None:
         return None
-    path, name = _find(config, site.listing.root, dialect)
+    path, name = find_file(config, site.listing.root, dialect)
     if path is not None and path.exists() and not path.is_file():
         raise Error(f"{path} is not an ordinary file, so it cannot hold the rules for {dialect.title}")
     host_file = _read(config, site, dialect, path or Path(), in_site=name is not None)
@@ -155,12 +108,12 @@ def read_host_file(config: Config, site: Site) -> HostFile | None:
     elif name in site.listing.links:
         message = f"{path} is a symbolic link, and postproc does not write through one in the site"
         cure = "replace the link with a copy"
-    elif isinstance(host_file.content, TextFile) and _is_another_format(dialect, path, host_file.content.text.text):
+    elif isinstance(host_file.content, TextFile) and is_another_format(dialect, path, host_file.content.text.text):
         message = f"lines of rules for {dialect.title} would break {path}"
         cure = "name a file of their own" + (f", to include in {dialect.included_in}" if dialect.included_in else "")
     else:
         return host_file
-    return replace(host_file, fault=_fault(config, message, cure))
+    return replace(host_file, fault=file_fault(config, message, cure))
 
 
 def abandoned_host_files(config: Config, site: Site) -> Iterator[HostFile]:
@@ -192,7 +145,7 @@ def _read(config: Config, site: Site, dialect: Dialect, path: Path, *, in_site: 
         record = read_record(path.parent) if config.exists else {}
         content = _read_json(config, dialect.layout, path, text, root, record)
     else:
-        content = TextFile(dialect.layout, str(path), text, _served_from(config, root, path), managed=config.exists)
+        content = TextFile(dialect.layout, str(path), text, served_from(config, root, path), managed=config.exists)
     hand_rules = HandRules(content.rules, content.text, dialect, config.base)
     return HostFile(dialect, path, in_site, current, content, hand_rules, record)
 
@@ -217,7 +170,7 @@ def with_host_settings(config: Config, root: Path) -> Config:
     dialect = DIALECTS.get(config.host.name)
     if dialect is None or not isinstance(dialect.layout, JsonLayout):
         return config
-    path, _ = _find(config, root, dialect)
+    path, _ = find_file(config, root, dialect)
     if path is None or not path.is_file():
         return config
     return with_settings(config, path, _read_json(config, dialect.layout, path, read_text(path), root, {}).settings)

@@ -74,6 +74,9 @@ class Host:
         return self.spellings(file)[file]
 
     def serve(self, path: str, files: Container[str]) -> Served | None:
+        # Nearly every link names a file, and most hosts serve that where it was asked for.
+        if self.page[2] == self.index[2] == 2 and not self.ahead and path in files:
+            return Served(path, path)
         served = self._look_up(self.normalised(path), files)
         if served is None or served.path == path:
             return served

@@ -1,19 +1,22 @@
 """How each redirect reaches visitors on the chosen host: by a rule of the host's own, by a page, or both."""
 
+from __future__ import annotations
+
+import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from postproc._config.model import Config, Rule
 from postproc._findings import Finding, counted
-from postproc._hosts.dialect import UNLIMITED, NativeRule
-from postproc._hosts.host_file import HostFile
 from postproc._hosts.unpublished import omission_of
-from postproc._redirects.capacity import fit
 from postproc._redirects.flatten import Redirect
-from postproc._redirects.native import Wisher
 from postproc._resolver import Resolver, Routes
 from postproc._urls import Url, is_page
+
+if TYPE_CHECKING:
+    from postproc._hosts.dialect import NativeRule
+    from postproc._hosts.host_file import HostFile
 
 _FALLBACK_CURE = 'nothing breaks; to accept this, set page-fallback = "off" under [severity]'
 _LIMIT_CURE = "change or remove the rule, or redirect this URL by other means"
@@ -97,11 +100,14 @@ def _by_pages(config: Config, redirects: Sequence[Redirect]) -> _Outcome:
 
 
 def _natively(config: Config, declared: Resolver, redirects: Sequence[Redirect], host_file: HostFile) -> _Outcome:
+    from postproc._redirects.capacity import fit
+    from postproc._redirects.native import Wisher
+
     wisher, title = Wisher(config, declared, host_file, redirects), host_file.dialect.title
     wishes = list(wisher.wishes())
     # A site that passes one plan's cap by itself must be on the next.
     files = len(declared.site.files) + len(config.outputs) + 1
-    cap = next((cap for cap in host_file.dialect.most_files if files <= cap), UNLIMITED)
+    cap = next((cap for cap in host_file.dialect.most_files if files <= cap), math.inf)
     crowded = files + sum(not wish.redirect.exists and not wish.no_page for wish in wishes) > cap
     fitted = fit(wisher, host_file, wishes, without_pages=crowded)
     outcome = _Outcome(table=fitted.table, native=fitted.rules, findings=wisher.findings, failed=wisher.conflicts)

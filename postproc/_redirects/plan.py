@@ -1,11 +1,13 @@
 """From a config and a site to the redirects that will stand, with every fault on the way."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 from postproc._config.model import Config, PatternRule, Rule
 from postproc._findings import Finding, invalid
-from postproc._hosts.host_file import HostFile
 from postproc._redirects.claims import Claims, claim_sources, source_exists
 from postproc._redirects.delivery import Delivery, declared_routes, deliver
 from postproc._redirects.expand import Previous, expand
@@ -14,6 +16,9 @@ from postproc._redirects.targets import check_targets
 from postproc._resolver import Resolver
 from postproc._site.site import Site
 from postproc._urls import Url, decode, file_for, is_page
+
+if TYPE_CHECKING:
+    from postproc._hosts.host_file import HostFile
 
 
 @dataclass(frozen=True, slots=True)
