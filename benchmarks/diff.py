@@ -8,7 +8,7 @@ from pathlib import Path
 from measure import POSTPROC, measure, write_files
 
 
-def moved_site(pages: int, folder: str) -> dict[str, str]:
+def moved_site(pages: int, folder: str, ending: str = "") -> dict[str, str]:
     """Pages that share a theme and a small vocabulary. Their names repeat in every part, so only text tells."""
     chance = random.Random(1)
     vocabulary = [f"w{number}" for number in range(2_000)]
@@ -20,18 +20,20 @@ def moved_site(pages: int, folder: str) -> dict[str, str]:
             f'<h2 id="{name}">{name}</h2><p>{" ".join(chance.choices(vocabulary, k=80))}'
             for name in ("usage", "options", "notes")
         )
-        page = f"<!doctype html><title>{title}</title><ul>{sidebar}</ul><h1>{title}</h1>{sections}"
+        page = f"<!doctype html><title>{title}</title><ul>{sidebar}</ul><h1>{title}</h1>{sections}{ending}"
         files[f"{folder}{number // 100}/page{number % 100}.html"] = page
     return files
 
 
-def growth(work: Path) -> None:
+def growth(work: Path, ending: str) -> None:
+    """An `ending` edits every page too, which makes each match a matter of weighing."""
+    what = "moved and changed" if ending else "moved"
     seconds = []
     for pages in (3_000, 30_000):
         write_files(work / "old", moved_site(pages, "part"))
-        write_files(work / "new", moved_site(pages, "manual/volume"))
+        write_files(work / "new", moved_site(pages, "manual/volume", ending))
         cost = measure([*POSTPROC, "diff", "old", "new"], work, statuses=(1,))
-        print(f"diff, {pages:6,} pages that all moved {cost}")
+        print(f"diff, {pages:6,} pages that all {what} {cost}")
         seconds.append(cost.seconds)
     print(f"ten times the pages cost {seconds[1] / seconds[0]:.1f} times as much (at most 12)")
 
@@ -51,4 +53,5 @@ if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as scratch:
         if sys.argv[1:]:
             real_pair(Path(sys.argv[1]).resolve(), Path(sys.argv[2]).resolve(), Path(scratch))
-        growth(Path(scratch))
+        growth(Path(scratch), "")
+        growth(Path(scratch), " Last changed on Monday.")

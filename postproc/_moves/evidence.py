@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import Generic, TypeVar
 
 from postproc._moves import paths
@@ -101,7 +102,8 @@ class Evidence:
         self.new = {path: entry.content for path, entry in new.items() if entry.content}
         wanted = {triple for path in gone for triple in self.old[path].triples}
         self._holders = Holders(wanted, ((path, content.triples) for path, content in self.new.items()))
-        self._old_uses = Counter(triple for content in self.old.values() for triple in content.triples)
+        samples = chain.from_iterable(content.triples for content in self.old.values()) if wanted else ()
+        self._old_uses = {triple: count for triple, count in Counter(samples).items() if count > 1}
         self._by_key = group((key, path) for path, content in self.new.items() for key in _keys(path, content))
         self._old_titles = Counter(content.title for content in self.old.values())
         self._old_names = Counter(paths.route(path)[-1] for path in self.old)
@@ -145,7 +147,7 @@ class Evidence:
     def pairs(self, old: str, targets: Iterable[str]) -> list[Pair]:
         before = self.old[old]
         phrases = [
-            (holders, 1 / max(len(holders), self._old_uses[triple]))
+            (holders, 1 / max(len(holders), self._old_uses.get(triple, 1)))
             for triple, holders in zip(before.triples, map(self._holders.of, before.triples), strict=True)
         ]
         total = sum(weight for _, weight in phrases) or 1.0

@@ -4,6 +4,7 @@ A proposal is confident when each page is clearly the other's best match, and th
 as well. Sure moves then vouch for their neighbours, round by round.
 """
 
+from collections import Counter
 from collections.abc import Collection, Mapping
 from heapq import nlargest
 from typing import NamedTuple
@@ -26,11 +27,14 @@ class Move(NamedTuple):
 
 
 def match_pages(gone: Collection[str], old: Mapping[str, Entry], new: Mapping[str, Entry]) -> dict[str, Move]:
+    moves = _unchanged(gone, old, new)
+    if not (gone := [path for path in gone if path not in moves]):
+        return moves
     evidence = Evidence(gone, old, new)
     unsettled = {path: evidence.candidates(path) for path in gone}
-    moves: dict[str, Move] = {}
     # Each new page that is spoken for, and the old page that it was.
-    taken: dict[str, str] = {}
+    taken = {move.to: path for path, move in moves.items()}
+    _count_votes(unsettled, taken, evidence)
     for _ in range(_ROUNDS):
         settled = _sure_pairs(unsettled, taken, evidence)
         if not settled:
@@ -44,6 +48,29 @@ def match_pages(gone: Collection[str], old: Mapping[str, Entry], new: Mapping[st
         if move := _merged(pairs, taken, old, evidence) or _best_guess(pairs, taken, evidence):
             moves[path] = move
     return moves
+
+
+def _unchanged(gone: Collection[str], old: Mapping[str, Entry], new: Mapping[str, Entry]) -> dict[str, Move]:
+    """Most pages move as they are. With a title and a text that no other page has, they need no weighing."""
+    ours, theirs = _by_identity(old), _by_identity(new)
+    lost = set(gone)
+    found = ((path, theirs.get(key)) for key, path in ours.items() if path in lost)
+    return {
+        path: Move(target, True, "same text and title")
+        for path, target in found
+        if target and target not in old and not paths.changes_language(path, target)
+    }
+
+
+def _by_identity(entries: Mapping[str, Entry]) -> dict[tuple[str, int, str], str]:
+    pages = [(path, entry.content) for path, entry in entries.items() if entry.content]
+    titles = Counter(page.title for _, page in pages)
+    texts = Counter(page.checksum for _, page in pages)
+    return {
+        (page.title, page.checksum, page.language): path
+        for path, page in pages
+        if page.title and page.checksum and titles[page.title] == texts[page.checksum] == 1
+    }
 
 
 def _count_votes(unsettled: Mapping[str, list[Pair]], taken: Mapping[str, str], evidence: Evidence) -> None:
