@@ -69,7 +69,7 @@ def loop_finding(config: Config, site: Site, loop: tuple[Hop, ...]) -> Finding:
 
 def suggest_file(site: Site, url: Url) -> Suggestion | None:
     found = site.near.find(url.path)
-    if found is None:
+    if found is None or found[0] == url.path:
         return None
     path, only_case = found
     file = path + "index.html" if path.endswith("/") else path

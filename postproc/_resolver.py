@@ -224,7 +224,8 @@ class Resolver:
                 return None
         if page.refresh is not None:
             to = self.base.follow(url.path, page.refresh, page.base_href)
-            if to is not None and (is_web(to) or not to.external):
+            # A refresh to an anchor of the page itself only scrolls.
+            if to is not None and (is_web(to) if to.external else not (to.fragment and to.path == url.path)):
                 return Hop("page", url, to, file=file, keeps_fragment=page.keeps_fragment)
         return file
 

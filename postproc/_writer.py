@@ -39,6 +39,8 @@ def carry_out(writes: Iterable[Write], site: Path | None = None) -> None:
                 _replace(write.path, write.content, write.precious)
         except OSError as problem:
             raise Error(f"cannot write {write.path}: {problem.strerror}; mend that and run again") from None
+        except UnicodeEncodeError:
+            raise Error(f"cannot write {write.path} in this locale; set PYTHONUTF8=1 and run again") from None
 
 
 def _remove(path: Path, site: Path | None) -> None:

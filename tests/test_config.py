@@ -32,6 +32,7 @@ def test_a_config_means_the_same_however_it_was_saved(run, saved):
         (GOOD.encode("cp1252"), None, "redirects.toml:4: this is not UTF-8"),
         ('[redirects]\n"a.html" -> "new.html"', 2, 'write a rule as "old.html" = "new.html"'),
         ("[redirects]\n“a.html” = “new.html”", 2, "straight quotes"),
+        ('[redirects]\n"a.html"\xa0= "new.html"', 2, "U+00A0, a special space"),
         ('[redirects]\n"a.html" = "dir\\page.html"', 2, "with / and not"),
         ('[redirects]\n"a.html" = "x"\n"a.html" = "y"', 3, "defined twice, on lines 2 and 3"),
         ('"a.html" = "new.html"', 1, "belongs under the line [redirects]"),

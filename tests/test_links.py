@@ -44,6 +44,9 @@ def test_case(project, case):
         '<p style="background: URL( gone )">',
         "<style>@import 'gone' screen;</style>",
         "<style>@media print { p { background: image-set('ok.png' 1x, 'gone' 2x) } }</style>",
+        '<table><tr><td background="gone">x</table>',
+        '<svg><path fill="url(gone)"/></svg>',
+        '<svg><base href="d/"/></svg><img src="gone"><img src="ok.png">',
         "<A\nHREF = gone>x</A>",
     ],
 )
@@ -63,6 +66,10 @@ def test_a_reference_is_found_at_its_column(project, markup):
         '<a href="#/route">x</a><a href="#!route">x</a><a href="#:~:text=word">x</a><a href="#TOP">x</a>',
         '<img src="ok.svg#only-dark"><a href="ok.svg#svgView(viewBox(0,0,1,1))">x</a>',
         "<style>/* url(gone) */ p::after { content: 'url(gone)' } @namespace svg url(gone);</style>",
+        '<style type="text/less">@import "gone";</style><style>p { behavior: url(gone) }</style>',
+        '<picture><source src="gone"></picture><link rel="schema.DC" href="gone"><p background="gone">',
+        '<template id="t"><a href="gone">x</a></template><a href="#t">x</a>',
+        '<p id="a"><meta http-equiv="refresh" content="0; url=index.html#a"><a href="index.html">x</a>',
         '<a href="http://[bad">x</a><a href="tel:1">x</a>',
     ],
 )
@@ -141,3 +148,34 @@ def test_the_same_markup_is_judged_from_each_page(project):
         finding["url"]: len(finding["locations"]) for finding in project.site(files).report("check", "site")["findings"]
     }
     assert found == {"b.html#a": 2, "d/s.css": 2, "d/": 2}
+
+
+@pytest.mark.parametrize(
+    ("script", "found"),
+    [
+        ("var to = 'new.html'; window.location.replace(to + location.hash)", ["link-through-redirect"]),
+        ("location = 'new\\u002ehtml'", ["link-through-redirect"]),
+        ("track(location.href)", []),
+        ("if (phone) location.href = 'mobile.html'", []),
+    ],
+)
+def test_a_refresh_for_readers_without_scripts_redirects_only_with_a_script_to_match(project, script, found):
+    body = f"<noscript>{stub('new.html')}</noscript><script>{script}</script>"
+    project.site({"index.html": '<a href="app.html">x</a>', "app.html": body, "new.html": page()})
+    assert codes(project.report("check", "site")) == found
+
+
+@pytest.mark.parametrize(
+    ("now", "code", "message"),
+    [
+        (None, "broken-link", "v1/a.html#x redirects to v1/new.html, which is not in the site"),
+        (page(), "broken-fragment", "v1/new.html has no anchor #part"),
+    ],
+)
+def test_a_section_that_another_run_moved_is_judged_at_the_link(project, now, code, message):
+    files = {"index.html": '<a href="v1/a.html#x">x</a>', "v1/a.html": page(), "v1/new.html": page("part")}
+    project.site(files).write({"v1.toml": rules({"a.html#x": "new.html#part"})})
+    project.run("apply", "site/v1", "--config", "v1.toml")
+    (project.root / "site/v1/new.html").unlink()
+    (finding,) = project.site({"v1/new.html": now} if now else {}).report("check", "site")["findings"]
+    assert (finding["code"], finding["message"], finding["locations"][0]["file"]) == (code, message, "site/index.html")

@@ -120,3 +120,19 @@ def test_marks_of_version_1_are_still_known(project):
     )
     project.run("apply", "site")
     assert project.contents() == {"redirects.toml": b"", "site/index.html": page().encode()}
+
+
+def test_a_minified_snippet_is_still_removed(project):
+    snippet = f'<script data-root=./ data-postproc=1 data-sections=\'[["a>","x.html"]]\'>{SCRIPT}</script>'
+    original = page(body="<script>go()</script>")
+    project.site({"index.html": original.replace("</body>", f"{snippet}</body>")}, "").run("apply", "site")
+    assert project.read("site/index.html") == original
+
+
+def test_a_section_comes_before_the_script_of_a_users_template(project, browser, serve):
+    template = "<head><script>location.replace({{ target | tojson }})</script></head>"
+    config = rules({"old.html": "new.html", "old.html#x": "other.html"}, '[page]\ntemplate = "t.j2"\n')
+    project.site({"new.html": page(), "other.html": page()}, config).write({"t.j2": template}).run("apply", "site")
+    site = serve(project.root / "site")
+    visit(browser, site + "old.html#x", site + "other.html")
+    visit(browser, site + "old.html", site + "new.html")

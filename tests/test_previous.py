@@ -37,3 +37,10 @@ def test_a_missing_file_is_an_error_except_for_snapshot(project):
 
 def test_it_is_read_only_when_a_pattern_needs_it(project):
     assert project.site(NEW, config("missing", {"api/*": "reference/*"})).run("apply", "site").status == 0
+
+
+def test_a_page_that_became_no_section_is_left_to_diff(project):
+    project.write({"urls.txt": "api/a.html\napi/b.html\n"})
+    project.site({"all.html": page("a")}, config("urls.txt", {"api/{name}.html": "all.html#{name}"}))
+    report = project.report("apply", "site")
+    assert (codes(report), report["summary"]["redirects"]) == ([], 1)

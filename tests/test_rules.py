@@ -183,3 +183,13 @@ def test_the_python_function_returns_findings_and_raises_where_it_cannot_run(pro
 )
 def test_name_filters(name, given, result):
     assert apply_filter(name, given) == result
+
+
+def test_patterns_with_one_target_do_not_stack(project):
+    project.site({"a.html": page()}, rules({f"v{n}/*": "*" for n in range(6)})).run("apply", "site")
+    assert written(project) == {f"v{n}/a.html": "../a.html" for n in range(6)}
+
+
+def test_a_section_is_still_there_under_its_encoded_name(project):
+    project.site({"a.html": page("x%20y"), "new.html": page()}, rules({"a.html#x%20y": "new.html"}))
+    assert codes(project.report("apply", "site")) == ["source-exists"]

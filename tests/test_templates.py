@@ -85,3 +85,9 @@ def test_an_output_never_replaces_what_somebody_else_wrote(project):
     assert codes(project.report("apply", "site")) == ["source-exists"]
     project.write({"redirects.toml": ""}).run("apply", "site")
     assert project.read("site/cdn/list.csv") == "edited"
+
+
+def test_a_variable_may_have_the_name_of_a_method(project):
+    project.site({"new.html": page()}, OUTPUT + 'vars = { items = "mine" }').write({"list.j2": "{{ vars.items }}"})
+    project.run("apply", "site")
+    assert project.read("site/cdn/list.csv") == "mine"

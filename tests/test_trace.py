@@ -25,6 +25,9 @@ def test_each_hop_is_shown_with_its_cause(project):
     [
         ("a#x", "new.html#part", []),
         ("https://example.org/docs/new.html", "new.html", []),
+        ("b.html#part", "new.html#part", []),
+        ("theirs.html#part", "new.html#part", ["broken-fragment"]),
+        ("theirs.html#top", "new.html#top", []),
         ("away.html", "https://example.com/", []),
         ("nw.html", "nw.html", ["broken-link"]),
         ("new.html#nope", "new.html#nope", ["broken-fragment"]),

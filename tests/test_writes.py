@@ -115,3 +115,12 @@ def test_a_real_page_that_comes_back_is_never_replaced(project, site):
     assert codes(project.report("apply", "site")) == ["source-exists"]
     project.write({"redirects.toml": ""}).run("apply", "site")
     assert project.read("site/a/old.html") == page()
+
+
+def test_a_name_that_the_locale_cannot_spell_gets_a_cure(project):
+    project.site(FILES, rules({"é.html": "new.html"}))
+    env = os.environ | {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    result = subprocess.run(
+        [sys.executable, "-m", "postproc", "apply", "site"], env=env, capture_output=True, check=False
+    )
+    assert (result.returncode, b"PYTHONUTF8=1" in result.stderr) == (2, True)

@@ -44,7 +44,8 @@ def trace(
     # The list's own hops name every rule of a chain, but only where the host will deliver the same.
     resolver = plan.resolver
     if (landing.last_rule is not None and plan.declared.follow(start)[:2] == landing[:2]) or landing.loop:
-        resolver, landing = plan.declared, plan.declared.follow(start)
+        resolver = plan.declared
+        landing = resolver.follow(start)._replace(fragment_lost_at=landing.fragment_lost_at)
     steps = [
         Step(
             str(hop.url),
@@ -66,7 +67,7 @@ def _dead_end(config: Config, site: Site, landing: Landing, steps: list[Step]) -
         return loop_finding(config, site, landing.loop)
     if not landing.arrives:
         code, message, suggestion = "broken-link", f"{Url(url.path)} is not in the site", suggest_file(site, url)
-    elif landing.fragment_lost_at:
+    elif landing.fragment_lost_at and not site.has_anchor(landing.fragment_lost_at, url.fragment):
         code, message, suggestion = "broken-fragment", f"{landing.fragment_lost_at} drops the fragment", None
     elif landing.file and not site.has_anchor(landing.file, url.fragment):
         code, message = "broken-fragment", f"{Url(url.path)} has no anchor #{url.fragment}"

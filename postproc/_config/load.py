@@ -106,6 +106,8 @@ def parse_toml(text: ConfigText) -> dict[str, Any]:
         else:
             place = text.span(problem.pos, problem.pos + 1, "cannot be read from here")
             cure = next((cure for start, cure in _SYNTAX_CURES.items() if problem.msg.startswith(start)), None)
+            if (character := text.text[problem.pos : problem.pos + 1]).isspace() and not character.isascii():
+                cure = f"this is U+{ord(character):04X}, a special space; type a plain one"
             fault = Finding("invalid-config", f"this is not valid TOML: {problem.msg}", (place,), help=cure)
     except (RecursionError, ValueError):
         fault = Finding("invalid-config", "a value is too large or nested too deeply", (Location(text.file),))

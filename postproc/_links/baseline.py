@@ -30,7 +30,7 @@ def read_baseline(path: Path) -> Baseline:
     try:
         content = json.loads(read_text(path))
         if (version := content["version"]) != VERSION:
-            raise Error(f"{path} has version {version}, and this postproc reads {VERSION}; upgrade postproc")
+            raise Error(f"{path} has version {version!r}, and this postproc reads {VERSION}; upgrade postproc")
         return {
             (str(entry["code"]), str(entry["url"])): frozenset(entry["files"]) if "files" in entry else None
             for entry in content["known"]

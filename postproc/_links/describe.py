@@ -24,7 +24,7 @@ def dead(site: Site, url: Url) -> tuple[Finding, str]:
 
 
 def dead_end(config: Config, resolver: Resolver, url: Url) -> tuple[Finding, str]:
-    """A hand-written rule of the host's answers the link, and leads nowhere."""
+    """A hand-written rule of the host's, or another run's mark, answers the link and leads nowhere."""
     landing, hops = resolver.follow(url), first_hops(resolver, url)
     finding = Finding(
         "broken-link",
@@ -38,7 +38,7 @@ def dead_end(config: Config, resolver: Resolver, url: Url) -> tuple[Finding, str
 
 def no_anchor(config: Config, resolver: Resolver, url: Url) -> tuple[Finding, str]:
     site, landing, hops = resolver.site, resolver.follow(url), first_hops(resolver, url)
-    end, anchor = landing.url._replace(query=""), readable(decode(url.fragment))
+    end, anchor = landing.url._replace(query=""), readable(decode(landing.url.fragment))
     assert landing.file is not None
     if site.has_anchor(landing.file, end.fragment):
         message = f"the redirect page {readable(landing.fragment_lost_at or '')} drops the fragment #{anchor}"

@@ -12,7 +12,7 @@ from postproc._links import describe
 from postproc._links.scan import INSIDE, LEAVES, MALFORMED
 from postproc._patterns import Globs
 from postproc._redirects.plan import Plan
-from postproc._resolver import Landing
+from postproc._resolver import Hop, Landing
 from postproc._urls import Url, decode, file_for
 
 
@@ -34,6 +34,11 @@ class Skip(Enum):
 
 
 Verdict = Fault | Skip
+
+
+def _old_url(url: Url, landing: Landing) -> Url:
+    """The part of a link that decided where it leads."""
+    return Url(url.path, fragment=url.fragment if landing.fragment_hop and landing.fragment_hop.by_section else "")
 
 
 class Judge:
@@ -99,25 +104,34 @@ class Judge:
         if landing.last_hop is not None and self.ignore.match_url(landing.url):
             return Skip.IGNORED
         if not landing.arrives:
-            if landing.last_hop is not None and landing.last_hop.kind in ("rule", "page"):
-                # The rule or the redirect page answers for its dead target.
-                return None
-            dead = Url(url.path)
-            if landing.last_hop is not None:
-                tell = partial(describe.dead_end, self.config, self.resolver, dead)
-                return self.fault("broken-link", file_for(url.path), dead, tell)
-            return self.fault("broken-link", file_for(url.path), dead, partial(describe.dead, self.site, dead))
+            return self._dead(url, landing)
         return self._anchor_fault(url, landing) or self._remark(url, landing)
 
+    def _answers_for_itself(self, hop: Hop | None) -> bool:
+        """A rule's target is the plan's to judge, and a refresh is a link of its page. Nobody judges other hops."""
+        if hop is None or hop.file is None:
+            return hop is not None and hop.rule is not None
+        return not hop.by_section and self.site.page(hop.file).refresh is not None
+
+    def _dead(self, url: Url, landing: Landing) -> Fault | None:
+        if self._answers_for_itself(landing.last_hop):
+            return None
+        dead = _old_url(url, landing)
+        tell = partial(describe.dead_end, self.config, self.resolver, dead)
+        if landing.last_hop is None:
+            tell = partial(describe.dead, self.site, dead)
+        return self.fault("broken-link", (file_for(url.path), dead.fragment), dead, tell)
+
     def _anchor_fault(self, url: Url, landing: Landing) -> Fault | None:
-        if landing.file is None or landing.fragment_hop is not None:
+        if landing.file is None or self._answers_for_itself(landing.fragment_hop):
             return None
-        file = landing.fragment_lost_at or landing.file
-        if self.site.has_anchor(file, url.fragment):
+        lost_at = None if landing.fragment_hop else landing.fragment_lost_at
+        file, fragment = lost_at or landing.file, landing.url.fragment
+        if self.site.has_anchor(file, fragment):
             return None
-        shown = Url(url.path, fragment=url.fragment) if landing.fragment_lost_at else landing.url._replace(query="")
+        shown = Url(url.path, fragment=fragment) if lost_at else landing.url._replace(query="")
         tell = partial(describe.no_anchor, self.config, self.resolver, url)
-        return self.fault("broken-fragment", (file, decode(url.fragment)), shown, tell)
+        return self.fault("broken-fragment", (file, decode(fragment)), shown, tell)
 
     def _remark(self, url: Url, landing: Landing) -> Fault | None:
         """What there is to say about a link that works."""
@@ -128,7 +142,7 @@ class Judge:
                     "unpublished-file", left_out, left_out, partial(describe.unpublished, self._omission, left_out)
                 )
             return None
-        moved = Url(url.path, fragment=url.fragment if landing.fragment_hop and landing.fragment_hop.by_section else "")
+        moved = _old_url(url, landing)
         tell = partial(describe.redirected, self.config, self.resolver, moved)
         return self.fault("link-through-redirect", (file_for(url.path), moved.fragment), moved, tell)
 

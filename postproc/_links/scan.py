@@ -12,6 +12,7 @@ from postproc._site.css import css_urls, decode_stylesheet
 from postproc._site.page import Page
 from postproc._site.references import (
     IGNORE_ATTRIBUTE,
+    PAINTED,
     STYLED,
     TAGS,
     Reference,
@@ -170,8 +171,6 @@ def _scan_page(data: bytes, path: str, numbers: _Numbers) -> Scanned:
     on_page = set() if page.base_href else {"", "#", *("#" + page.ids.replace("\0", "\0#")).split("\0")}
     links = list(map(numbers.__getitem__, filterfalse(on_page.__contains__, hrefs)))
     settled = len(hrefs) - len(links)
-    for element in rare:
-        links += map(numbers.number, style_references(element))
     for element in document.iter_elements(_TAGS):
         tag = element.tag
         if tag in _REPEATED and (tag != "script" or element.attr("src")):
@@ -181,6 +180,9 @@ def _scan_page(data: bytes, path: str, numbers: _Numbers) -> Scanned:
         elif element.parent is not None and element.parent.closest("svg") is None:
             for link in element.select("a:not([href])"):
                 links += map(numbers.number, references(link))
+            rare += (shape for shape in element.select(PAINTED) if not shape.matches(_RARE))
+    for element in rare:
+        links += map(numbers.number, style_references(element))
     return Scanned(page, array("I", links), settled, ignored)
 
 

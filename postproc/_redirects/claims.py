@@ -117,7 +117,7 @@ class _Claimer:
             if page.refresh or any(mark.whole_page for mark in page.marks):
                 cure = "postproc never changes another tool's redirect page; declare that redirect here instead"
                 return self.hides(rule, file, "a redirect that the site already has", cure)
-            if name in page.anchors:
+            if name in page.anchors or rule.source.fragment in page.anchors:
                 return self.hides(rule, file, "a section that is still there", "remove the rule, or rename the anchor")
         elif obstacle := self.in_the_way(file):
             return self.hides(rule, obstacle, readable(obstacle), "remove the rule, or give that another name")

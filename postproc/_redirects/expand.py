@@ -89,15 +89,16 @@ class _Expander:
 
     def backwards(self, files: Iterable[str], patterns: Iterable[PatternRule]) -> list[Rule]:
         by_target = PrefixIndex((pattern.target.path, pattern) for pattern in patterns)
-        pending: deque[tuple[str, tuple[PatternRule, ...]]] = deque((file, ()) for file in files)
+        pending: deque[tuple[str, tuple[Pattern, ...]]] = deque((file, ()) for file in files)
         queued = set()
         rules = []
         while pending:
             file, used = pending.popleft()
-            matched = set(used)
+            matched = set()
             for spelling in self.spellings(file):
                 for pattern in by_target.candidates(spelling):
-                    if pattern in matched or _is_beside(file, pattern.target.path):
+                    # By target, or `v1/*` and `v2/*` to `*` would make up `v1/v2/*` and every other order.
+                    if pattern in matched or pattern.target.path in used or _is_beside(file, pattern.target.path):
                         continue
                     if not (readings := list(islice(pattern.target.path.readings(spelling), 2))):
                         continue
@@ -111,7 +112,7 @@ class _Expander:
                         queued.add((old, pattern))
                         rules.append(rule)
                         if not rule.source.fragment:
-                            pending.append((old, (*used, pattern)))
+                            pending.append((old, (*used, pattern.target.path)))
         return rules
 
     def wanted(self, file: str, pattern: PatternRule) -> bool:

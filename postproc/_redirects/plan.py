@@ -55,7 +55,7 @@ def plan_redirects(
     rules = [*config.rules, *expansion.rules]
     if expansion.guessed:
         _, trial = lay_out(rules + expansion.guessed)
-        fixed = {pattern.entry.key for pattern in config.patterns if not pattern.target.path.captures}
+        fixed = {pattern.entry.key for pattern in config.patterns if not pattern.target.captures}
         # An old URL whose pattern leads nowhere is for `diff` to report, but a dead fixed target is a fault here.
         rules += (rule for rule in expansion.guessed if rule.entry.key in fixed or _leads_somewhere(trial, rule))
     claims, declared = lay_out(rules)

@@ -33,6 +33,10 @@ class TemplateFaultError(Exception):
 class _Sandbox(ImmutableSandboxedEnvironment):
     intercepted_binops = frozenset({"*", "**"})
 
+    def getattr(self, obj: Any, attribute: str) -> Any:
+        """`vars.items` is the user's value, if there is one, and not the method."""
+        return obj[attribute] if isinstance(obj, dict) and attribute in obj else super().getattr(obj, attribute)
+
     def call_binop(self, context: Any, operator: str, left: Any, right: Any) -> Any:
         """Refuse the two operators that can fill the memory in one step."""
         for count, other in ((right, left), (left, right)):

@@ -88,12 +88,12 @@ class _Renderer:
         name = rule.entry.template or self.config.template or BUILT_IN
         content = self.render(name, context, limit=_limits.REDIRECT_PAGE_BYTES + len(script))
         if sections and script.encode() not in content:
-            content = self.add(content, script_element(root, None, sections), root)
+            content = self.add(content, script_element(root, None, sections), root, before_scripts=True)
         return content if mark.encode() in content else self.add(content, mark, root)
 
     @staticmethod
-    def add(content: bytes, element: str, root: str) -> bytes:
-        return insert(content, element, root) or element.encode() + content
+    def add(content: bytes, element: str, root: str, *, before_scripts: bool = False) -> bytes:
+        return insert(content, element, root, before_scripts=before_scripts) or element.encode() + content
 
     def canonical(self, file: str, rule: Rule) -> str:
         target = rule.target._replace(fragment="")

@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from itertools import islice
 
 from postproc._site import html
-from postproc._site.page import MARK_VERSION
 
 _TRIES = 8
+# Loose, since a minifier may have sorted the attributes, dropped their quotes and decoded their entities.
+_SNIPPET = r"""<script\s(?=[^<>]*?data-postproc)(?:[^"'>]|"[^"]*+"|'[^']*+')*+>[^<]*+</script>"""
 
 
 def _width(data: bytes) -> str:
@@ -29,12 +30,14 @@ def _live(document: html.Document, tag: str, root: str) -> list[html.Element]:
     return [element for element in found if element.closest("noscript, svg, math, template") is None]
 
 
-def insert(data: bytes, element: str, root: str) -> bytes | None:
+def insert(data: bytes, element: str, root: str, *, before_scripts: bool = False) -> bytes | None:
     """The page with `element` in it, or None if there is no place where it works and changes nothing else."""
     tag = element[1:].partition(" ")[0]
     before = html.parse(data)
     # The end of the head comes first: any earlier could push <meta charset> out of the first 1,024 bytes.
     places = [r"(?=</head[\s>])", r"(?=<body[\s>])", r"(?=</body[\s>])", r"\Z", r"(?<=>)"]
+    if before_scripts:
+        places.insert(0, r"(?=<script[\s>])")
     for offset, _ in (span for place in places for span in _matches(data, place)):
         result = data[:offset] + element.encode(_width(data)) + data[offset:]
         after = html.parse(result)
@@ -47,10 +50,12 @@ def insert(data: bytes, element: str, root: str) -> bytes | None:
 
 def remove_snippet(data: bytes, root: str) -> bytes:
     """The page as it was before `insert`. A copy of the snippet that is only quoted in the page stays."""
-    expression = rf'<script data-postproc="{MARK_VERSION}" data-root="{re.escape(root)}"[^<>]*>[^<]*</script>'
-    live = len(_live(html.parse(data), "script", root))
-    for start, end in _matches(data, expression) if live else ():
+    document = html.parse(data)
+    if not (live := _live(document, "script", root)):
+        return data
+    live[0].extract()
+    for start, end in _matches(data, _SNIPPET):
         result = data[:start] + data[end:]
-        if len(_live(html.parse(result), "script", root)) < live:
+        if html.parse(result).html == document.html:
             return remove_snippet(result, root)
     return data

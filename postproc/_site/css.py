@@ -10,6 +10,7 @@ _MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\[^;:{}\s\"']*(?:\s[^;:{
 # These take an element of an SVG file. In an image or a font, a fragment need not be an id.
 _TAKES_ELEMENT = frozenset({"filter", "backdrop-filter", "clip-path", "fill", "stroke"})
 _NOT_FETCHED = frozenset({"namespace", "supports", "document", "-moz-document"})
+_ONLY_FOR_IE = frozenset({"behavior", "-ms-behavior"})
 
 
 class CssUrl(NamedTuple):
@@ -62,7 +63,7 @@ def _urls_in(
             name, at_rule, strings_are_urls = "", None, False
             if kind != "literal":
                 pending.append((token.content, "", False))
-        elif at_rule in _NOT_FETCHED or (inline and name.startswith("--")):
+        elif at_rule in _NOT_FETCHED or name in _ONLY_FOR_IE or (inline and name.startswith("--")):
             # A URL in a custom property starts at the stylesheet that uses it, which need not be this page.
             continue
         elif kind == "function" and not (at_rule == "import" and token.lower_name != "url"):

@@ -17,6 +17,7 @@ SPACE = " \t\n\r\f"
 
 # From the HTML standard's "shared declarative refresh steps".
 _REFRESH = re.compile(r"\s*(?=[\d.])(\d*)[\d.]*(?:(?=[;,\s])\s*[;,]?\s*(?:url\s*=\s*)?(.*))?", re.I | re.S | re.A)
+_NAVIGATION = re.compile(r"location(?:\.href)?\s*=(?!=)|location\.(?:replace|assign)\s*\(")
 _IDS = turbohtml.XPath("//@id")
 _HREFS = turbohtml.XPath("//a/@href")
 
@@ -26,7 +27,7 @@ def parse(data: bytes | str, *, spans: bool = False) -> Document:
     document = turbohtml.parse(data, positions=spans, source_locations=spans, allow_declarative_shadow_roots=False)
     for template in document.select("template"):
         if template.attr("shadowrootmode") is None:
-            template.extract()
+            template.clear()
         else:
             # The links of a shadow tree are live, but no fragment reaches its ids.
             for element in template.select("[id], a[name]"):
@@ -62,7 +63,7 @@ def read_refresh(meta: Element) -> tuple[bool, str] | None:
 def read_page(document: Document) -> Page:
     # A selector for one tag uses the document's index, so these cost far less than a walk.
     title = next((each.text for each in document.select("title") if each.namespace is turbohtml.Namespace.HTML), "")
-    bases = document.select("base[href]")
+    bases = [each for each in document.select("base[href]") if each.namespace is turbohtml.Namespace.HTML]
     ids = cast("list[str]", _IDS(document))
     ids += (element.attr("name") or "" for element in document.select("a[name]"))
     marked = document.select('meta[name="postproc"]') + document.select("script[data-postproc]")
@@ -84,10 +85,16 @@ def _redirect(document: Document) -> tuple[str | None, bool]:
                 break
             code = "".join(script.text for script in document.select("script:not([data-postproc])"))
             # A refresh for readers without scripts, with no script to match, is a fallback in a real page.
-            if meta.closest("noscript") is not None and "location" not in code:
+            if meta.closest("noscript") is not None and not _navigates(code, target):
                 break
             return target, "location.hash" in code
     return None, False
+
+
+def _navigates(code: str, target: str) -> bool:
+    """Whether a script looks as if it goes to `target`. It may escape the URL, so one plain word has to do."""
+    words = re.findall(r"(?<![%\w])\w+", re.sub(r"(?:\.html?)?(?:[?#].*)?$", "", target), re.ASCII)
+    return _NAVIGATION.search(code) is not None and (not words or words[-1] in code or "canonical" in code)
 
 
 def _marks(elements: list[Element]) -> Iterator[Mark]:

@@ -26,7 +26,7 @@ def read_record(folder: Path) -> Record:
     try:
         content = json.loads(read_text(path))
         if (version := content.pop("version")) != VERSION:
-            raise Error(f"{path} has version {version}, and this postproc reads {VERSION}; upgrade postproc")
+            raise Error(f"{path} has version {version!r}, and this postproc reads {VERSION}; upgrade postproc")
         return {
             section: {file: [str(item) for item in digests] for file, digests in files.items()}
             for section, files in content.items()

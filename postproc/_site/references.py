@@ -20,8 +20,8 @@ _LOADS = {
     "audio": ("src",),
     "source": ("src",),
     "track": ("src",),
-    "body": ("background",),
-    "table": ("background",),
+    "input": ("src",),
+    "form": ("action",),
 }
 _SRCSET = {"img": "srcset", "source": "srcset", "link": "imagesrcset"}
 _SVG_LOADS = frozenset({"image", "feImage", "script"})
@@ -29,11 +29,14 @@ _SVG_POINTS = frozenset({"use", "textPath", "mpath"})
 _SOCIAL = re.compile(r"og:url|(?:og|twitter):(?:image|video|audio)(?::url|:secure_url|:src)?")
 _CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+|(?:[^,(]++|\([^)]*+\)?)*+)", re.ASCII)
 
-# The elements that may hold a reference, apart from `<a href>`, `xlink:href` and `style`.
-TAGS = frozenset({*_NAVIGATES, *_LOADS, *_SVG_LOADS, *_SVG_POINTS, "meta", "style", "input", "form"}) - {"a"}
+# The elements that may hold a reference, apart from `<a href>`, `xlink:href` and their styles.
+TAGS = frozenset({*_NAVIGATES, *_LOADS, *_SVG_LOADS, *_SVG_POINTS, "meta", "style"}) - {"a"}
 _TAGS_AND_A = TAGS | {"a"}
+_PAINTS = ("fill", "stroke", "filter", "clip-path", "mask")
+_HAS_BACKGROUND = frozenset({"body", "table", "thead", "tbody", "tfoot", "tr", "td", "th", "marquee"})
 # No URL in CSS goes without a bracket.
-STYLED = '[style*="("]'
+STYLED = '[style*="("], [background]'
+PAINTED = ", ".join(f'[{name}*="url("]:not([{name}*="(#"])' for name in _PAINTS)
 
 
 class Reference(NamedTuple):
@@ -47,13 +50,14 @@ class Reference(NamedTuple):
 
 
 def references(element: Element) -> Iterator[Reference]:
-    """Every reference of one element, but for its `style` attribute."""
+    """Every reference of one element, but for those of its style."""
     tag = element.tag
     if tag == "meta":
         yield from _meta(element)
         return
     if tag == "style":
-        yield from _css(element.text, None)
+        if (element.attr("type") or "text/css").lower() == "text/css":
+            yield from _css(element.text, None)
         return
     if tag == "iframe" and (inner := element.attr("srcdoc")) is not None:
         # The inner page's links start at the outer page's address.
@@ -72,8 +76,8 @@ def references(element: Element) -> Iterator[Reference]:
                 kind = "anchor" if tag == "a" else "element" if tag in _SVG_POINTS else "file"
                 yield Reference(text, kind, attribute)
             return
-    for attribute in {"input": ("src",), "form": ("action",)}.get(tag) or _LOADS.get(tag, ()):
-        if (text := element.attr(attribute)) and text.strip(html.SPACE):
+    for attribute in _LOADS.get(tag, ()):
+        if (text := element.attr(attribute)) and text.strip(html.SPACE) and not _is_in_picture(element):
             yield Reference(text, "file", attribute)
     if (attribute := _SRCSET.get(tag)) and (text := element.attr(attribute)):
         for candidate in _CANDIDATE.finditer(text.rstrip(html.SPACE + ",")):
@@ -81,12 +85,17 @@ def references(element: Element) -> Iterator[Reference]:
 
 
 def style_references(element: Element) -> Iterator[Reference]:
-    return _css(element.attr("style") or "", "style")
+    """The references of the `style` attribute, and of the attributes that stand for a CSS property."""
+    yield from _css(element.attr("style") or "", "style")
+    if element.tag in _HAS_BACKGROUND and (text := element.attr("background")) and text.strip(html.SPACE):
+        yield Reference(text, "file", "background")
+    for name in _PAINTS if element.namespace.value == "svg" else ():
+        yield from (Reference(found.url, "anchor", name) for found in css_urls(element.attr(name) or ""))
 
 
 def all_references(root: Document, hrefs: Container[str] | None = None) -> Iterator[tuple[Element, Reference]]:
     """Every reference in document order; of `<a href>`, only those in `hrefs`. `scan` has a faster way for all."""
-    styled = set(root.select(STYLED))
+    styled = set(root.select(f"{STYLED}, {PAINTED}"))
     for element in root.iter_elements(None if styled else _TAGS_AND_A):
         tag = element.tag
         href = element.attr("href") if tag == "a" else None
@@ -98,11 +107,17 @@ def all_references(root: Document, hrefs: Container[str] | None = None) -> Itera
                 yield element, reference
 
 
+def _is_in_picture(element: Element) -> bool:
+    """There, a `<source>` has only its `srcset`."""
+    return element.tag == "source" and element.closest("picture") is not None
+
+
 def _is_fetched(element: Element) -> bool:
     tag = element.tag
     if tag == "link":
         relations = set((element.attr("rel") or "").lower().split())
-        return bool(relations - {"preconnect", "dns-prefetch", "pingback", "profile", "webmention"})
+        relations -= {"preconnect", "dns-prefetch", "pingback", "profile", "webmention"}
+        return any(not relation.startswith("schema.") for relation in relations)
     if tag == "script":
         kind = (element.attr("type") or "").strip().lower()
         return kind in ("", "module") or "javascript" in kind or "ecmascript" in kind
