@@ -80,6 +80,7 @@ def _in_workers(function: Callable[[_Batch], _Result], batches: Sequence[_Batch]
     finally:
         for process in processes:
             process.kill()
+        for process in processes:
             process.join()
 
 

@@ -12,11 +12,11 @@ from postproc._site.css import css_urls, decode_stylesheet
 from postproc._site.page import Page
 from postproc._site.references import (
     IGNORE_ATTRIBUTE,
-    PAINTED,
     STYLED,
     TAGS,
     Reference,
     all_references,
+    painted,
     references,
     style_references,
 )
@@ -180,7 +180,7 @@ def _scan_page(data: bytes, path: str, numbers: _Numbers) -> Scanned:
         elif element.parent is not None and element.parent.closest("svg") is None:
             for link in element.select("a:not([href])"):
                 links += map(numbers.number, references(link))
-            rare += (shape for shape in element.select(PAINTED) if not shape.matches(_RARE))
+            rare += (shape for shape in painted(element) if not shape.matches(_RARE))
     for element in rare:
         links += map(numbers.number, style_references(element))
     return Scanned(page, array("I", links), settled, ignored)

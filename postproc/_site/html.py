@@ -39,7 +39,7 @@ def parse(data: bytes | str, *, spans: bool = False) -> Document:
 def source_text(data: bytes, document: Document) -> str:
     """The text to which the document's offsets refer."""
     text: str = webencodings.decode(data, document.encoding or "utf-8")[0]
-    return text.replace("\r\n", "\n").replace("\r", "\n")
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
 def anchor_hrefs(document: Document) -> list[str]:

@@ -29,7 +29,7 @@ def locate(name: str, wanted: Collection[tuple[str, str]]) -> Iterator[tuple[tup
     except OSError:
         return
     if is_page(name):
-        yield from _in_page(name, data, wanted)
+        yield from sorted(_in_page(name, data, wanted), key=lambda found: (found[1].line or 0, found[1].column or 0))
     elif name.lower().endswith(".css"):
         source = SourceText(name, decode_stylesheet(data).replace("\f", " "))
         for found in css_urls(source.text):

@@ -1,6 +1,5 @@
 """The record of what postproc wrote into files that cannot hold a mark."""
 
-import hashlib
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -16,6 +15,8 @@ Record = Mapping[str, Mapping[str, list[str]]]
 
 
 def digest(content: bytes) -> str:
+    import hashlib
+
     return hashlib.sha256(content).hexdigest()[:32]
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from postproc._site import html
@@ -31,12 +32,11 @@ _CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+|(?:[^,(]++|\([^)]*+\)?)*+)", r
 
 # The elements that may hold a reference, apart from `<a href>`, `xlink:href` and their styles.
 TAGS = frozenset({*_NAVIGATES, *_LOADS, *_SVG_LOADS, *_SVG_POINTS, "meta", "style"}) - {"a"}
-_TAGS_AND_A = TAGS | {"a"}
 _PAINTS = ("fill", "stroke", "filter", "clip-path", "mask")
 _HAS_BACKGROUND = frozenset({"body", "table", "thead", "tbody", "tfoot", "tr", "td", "th", "marquee"})
 # No URL in CSS goes without a bracket.
 STYLED = '[style*="("], [background]'
-PAINTED = ", ".join(f'[{name}*="url("]:not([{name}*="(#"])' for name in _PAINTS)
+_PAINTED = ", ".join(f'[{name}*="url("]:not([{name}*="(#"])' for name in _PAINTS)
 
 
 class Reference(NamedTuple):
@@ -93,18 +93,20 @@ def style_references(element: Element) -> Iterator[Reference]:
         yield from (Reference(found.url, "anchor", name) for found in css_urls(element.attr(name) or ""))
 
 
+def painted(svg: Element) -> list[Element]:
+    """The shapes whose paint is in another file."""
+    return svg.select(_PAINTED)
+
+
 def all_references(root: Document, hrefs: Container[str] | None = None) -> Iterator[tuple[Element, Reference]]:
-    """Every reference in document order; of `<a href>`, only those in `hrefs`. `scan` has a faster way for all."""
-    styled = set(root.select(f"{STYLED}, {PAINTED}"))
-    for element in root.iter_elements(None if styled else _TAGS_AND_A):
-        tag = element.tag
-        href = element.attr("href") if tag == "a" else None
-        if tag in _TAGS_AND_A and (hrefs is None or href is None or href in hrefs):
-            for reference in references(element):
-                yield element, reference
-        if styled and element in styled:
-            for reference in style_references(element):
-                yield element, reference
+    """Every reference; of `<a href>`, only those in `hrefs`. `scan` has a faster way for all."""
+    for element in root.iter_elements(TAGS):
+        yield from ((element, reference) for reference in references(element))
+    for element in root.select("a"):
+        if hrefs is None or (href := element.attr("href")) is None or href in hrefs:
+            yield from ((element, reference) for reference in references(element))
+    for element in dict.fromkeys(chain(root.select(STYLED), *map(painted, root.select("svg")))):
+        yield from ((element, reference) for reference in style_references(element))
 
 
 def _is_in_picture(element: Element) -> bool:
