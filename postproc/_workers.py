@@ -10,6 +10,7 @@ from postproc._findings import Error
 
 if TYPE_CHECKING:
     from multiprocessing.connection import Connection
+    from multiprocessing.process import BaseProcess
 
 _Batch = TypeVar("_Batch")
 _Result = TypeVar("_Result")
@@ -26,46 +27,65 @@ def core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
-def in_batches(items: Sequence[_Batch], jobs: int) -> list[Sequence[_Batch]]:
-    """Enough batches that the workers finish together, and few enough that sending them costs little."""
-    size = max(2, min(256, len(items) // (jobs * 8)))
-    return [items[start : start + size] for start in range(0, len(items), size)]
+class Workers:
+    """Processes that start on first use and last until `close`.
 
+    Later work reuses them, since a fork of the grown parent is slow and counts its memory again. The standard pools
+    share one result pipe, and hang if a worker dies while writing to it. Here each has its own, so a death is an end
+    of file.
+    """
 
-def map_batches(function: Callable[[_Batch], _Result], batches: Sequence[_Batch], jobs: int) -> Iterator[_Result]:
-    """`map`, in order. `function` must be importable, or a `partial` of one that is."""
-    if jobs <= 1 or len(batches) <= 1:
-        return map(function, batches)
-    return _in_workers(function, batches, min(jobs, len(batches), 60))  # Windows waits on at most 63 handles.
+    def __init__(self, jobs: int) -> None:
+        self.jobs = min(jobs, 60)  # Windows waits on at most 63 handles.
+        self._processes: dict[Any, BaseProcess] = {}
 
+    def batches(self, items: Sequence[_Batch], each: int = 8) -> list[Sequence[_Batch]]:
+        """Enough for each worker that they finish together, and few enough that sending them costs little."""
+        size = max(1, min(256, len(items) // (self.jobs * each)))
+        return [items[start : start + size] for start in range(0, len(items), size)]
 
-def _in_workers(function: Callable[[_Batch], _Result], batches: Sequence[_Batch], jobs: int) -> Iterator[_Result]:
-    # The standard pools share one result pipe, and hang if a worker dies while writing to it. Here each worker
-    # has its own, so its death is an end of file.
-    import multiprocessing
-    from multiprocessing.connection import wait
+    def map(self, function: Callable[[_Batch], _Result], batches: Sequence[_Batch]) -> Iterator[_Result]:
+        """`map`, in order. `function` must be importable, or a `partial` of one that is."""
+        if self.jobs <= 1 or len(batches) <= 1:
+            yield from map(function, batches)
+            return
+        try:
+            while len(self._processes) < min(self.jobs, len(batches)):
+                self._start()
+            yield from self._share_out(function, batches)
+        except (EOFError, ConnectionError):
+            raise Error("a worker process died, perhaps for lack of memory; try again with --jobs 1") from None
 
-    processes = []
-    busy: dict[Any, int] = {}
-    waiting = enumerate(batches)
-    done: dict[int, _Result] = {}
+    def close(self) -> None:
+        for process in self._processes.values():
+            process.kill()
+        for connection, process in self._processes.items():
+            process.join()
+            connection.close()
 
-    def give_work(connection: Any) -> None:
-        if (work := next(waiting, None)) is not None:
-            busy[connection] = work[0]
-            connection.send(work[1])
+    def _start(self) -> None:
+        import multiprocessing
 
-    try:
-        connections = []
-        for _ in range(jobs):
-            ours, theirs = multiprocessing.Pipe()
-            process = multiprocessing.Process(target=_serve, args=(function, theirs, ours), daemon=True)
-            process.start()
-            processes.append(process)
-            theirs.close()
-            connections.append(ours)
-        for connection in connections:
-            give_work(connection)
+        ours, theirs = multiprocessing.Pipe()
+        process = multiprocessing.Process(target=_serve, args=(theirs, ours), daemon=True)
+        process.start()
+        self._processes[ours] = process
+        theirs.close()
+
+    def _share_out(self, function: Callable[[_Batch], _Result], batches: Sequence[_Batch]) -> Iterator[_Result]:
+        from multiprocessing.connection import wait
+
+        busy: dict[Any, int] = {}
+        waiting = enumerate(batches)
+        done: dict[int, _Result] = {}
+
+        def give_work(connection: Any, new_function: object = None) -> None:
+            if (work := next(waiting, None)) is not None:
+                busy[connection] = work[0]
+                connection.send((new_function, work[1]))
+
+        for connection in self._processes:
+            give_work(connection, function)
         for index in range(len(batches)):
             while index not in done:
                 ready: Any
@@ -75,22 +95,17 @@ def _in_workers(function: Callable[[_Batch], _Result], batches: Sequence[_Batch]
                         raise failure
                     give_work(ready)
             yield done.pop(index)
-    except (EOFError, ConnectionError):
-        raise Error("a worker process died, perhaps for lack of memory; try again with --jobs 1") from None
-    finally:
-        for process in processes:
-            process.kill()
-        for process in processes:
-            process.join()
 
 
-def _serve(function: Callable[[Any], Any], connection: "Connection", parents_end: "Connection") -> None:
+def _serve(connection: "Connection", parents_end: "Connection") -> None:
     # Ctrl-C reaches every process; the parent answers it for all.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     parents_end.close()
+    function: Any = None
     with suppress(EOFError, ConnectionError):
         while True:
-            batch = connection.recv()
+            new_function, batch = connection.recv()
+            function = new_function or function
             reply: tuple[Exception | None, object]
             try:
                 reply = (None, function(batch))

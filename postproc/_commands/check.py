@@ -1,6 +1,7 @@
 """`check`: validate the redirects and every link, as if `apply` had run."""
 
 from collections.abc import Sequence
+from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -18,7 +19,7 @@ from postproc._patterns import Globs
 from postproc._site.listing import Listing, list_site
 from postproc._site.site import unreadable
 from postproc._urls import folder_of, is_page
-from postproc._workers import Progress, in_batches, map_batches, no_progress
+from postproc._workers import Progress, Workers, no_progress
 from postproc._writer import write_file
 
 
@@ -67,6 +68,11 @@ def check(
 
 
 def run_check(root: Path, config: Config, options: CheckOptions) -> Report:
+    with closing(Workers(options.jobs)) as workers:
+        return _check(root, config, options, workers)
+
+
+def _check(root: Path, config: Config, options: CheckOptions, workers: Workers) -> Report:
     if options.update_baseline and options.baseline is None:
         raise Error("--update-baseline needs --baseline FILE")
     if options.sources is not None and not options.sources.is_dir():
@@ -82,7 +88,7 @@ def run_check(root: Path, config: Config, options: CheckOptions) -> Report:
         from postproc._hosts.host_file import with_host_settings
 
         config = with_host_settings(config, root)
-    batches = _scan_site(listing, config, options)
+    batches = _scan_site(listing, config, workers, options.progress)
     pages = {file: scanned.page for batch in batches for file, scanned in batch.files.items()}
     site, plan = prepare(config, listing, pages)
     if config.names_templates:
@@ -115,7 +121,7 @@ def run_check(root: Path, config: Config, options: CheckOptions) -> Report:
     findings = [
         *(finding for finding in plan.findings if finding.code != "unreadable-file"),
         *(unreadable(listing, file, problem) for file, problem in sorted(problems.items()) if not exclude.match(file)),
-        *findings_for(faults, listing, brief=options.brief, jobs=options.jobs),
+        *findings_for(faults, listing, workers, brief=options.brief),
         *offline,
     ]
     if options.sources is not None:
@@ -135,12 +141,12 @@ def run_check(root: Path, config: Config, options: CheckOptions) -> Report:
     return replace(report, notes=tuple(notes))
 
 
-def _scan_site(listing: Listing, config: Config, options: CheckOptions) -> list[Batch]:
+def _scan_site(listing: Listing, config: Config, workers: Workers, progress: Progress) -> list[Batch]:
     # A folder's files stay together, since they share most of their links.
     files = sorted((file for file in listing.files if holds_links(file, config.base)), key=lambda f: (folder_of(f), f))
-    work = in_batches(files, options.jobs)
+    work = workers.batches(files)
     batches = []
-    for batch in map_batches(partial(scan, str(listing.root), config.base, config.host), work, options.jobs):
+    for batch in workers.map(partial(scan, str(listing.root), config.base, config.host), work):
         batches.append(batch)
-        options.progress("reading pages", len(batches), len(work))
+        progress("reading pages", len(batches), len(work))
     return batches

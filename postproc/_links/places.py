@@ -10,13 +10,13 @@ from postproc._links.judge import Fault
 from postproc._reports.text import FINDINGS_PER_CODE, PLACES
 from postproc._site.listing import Listing
 from postproc._site.locate import locate, trimmed
-from postproc._workers import in_batches, map_batches
+from postproc._workers import Workers
 
 # A file on disk, and for each pair of kind and text the number of its fault and the label.
 _Search = tuple[str, Mapping[tuple[str, str], tuple[int, str]]]
 
 
-def findings_for(faults: Sequence[Fault], listing: Listing, *, brief: bool, jobs: int) -> list[Finding]:
+def findings_for(faults: Sequence[Fault], listing: Listing, workers: Workers, *, brief: bool) -> list[Finding]:
     """The faults that most files share come first: they are the quickest to mend."""
     faults = sorted(faults, key=lambda fault: (fault.code, -len(fault.uses), fault.url))
     findings: list[Finding] = []
@@ -37,7 +37,7 @@ def findings_for(faults: Sequence[Fault], listing: Listing, *, brief: bool, jobs
             if brief and (room := room - len(texts)) <= 0:
                 break
     places: dict[int, list[Location]] = {}
-    for number, place in chain.from_iterable(map_batches(_search, in_batches(sorted(searches.items()), jobs), jobs)):
+    for number, place in chain.from_iterable(workers.map(_search, workers.batches(sorted(searches.items())))):
         places.setdefault(number, []).append(place)
     for number, found in places.items():
         listed = tuple(islice(found, PLACES if brief else None))

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -20,7 +21,7 @@ from postproc._site.listing import Listing
 from postproc._site.page import Page
 from postproc._site.site import read_file
 from postproc._urls import Url, is_page
-from postproc._workers import in_batches, map_batches
+from postproc._workers import Workers
 
 _THEME_SAMPLE = 32
 
@@ -39,9 +40,9 @@ def scan_site(listing: Listing, include: Globs, *, sampled: bool, jobs: int) -> 
     files = sorted(file for file in listing.files if is_page(file) or counts(file, include))
     shared = find_shared(islice(_real_pages(listing), _THEME_SAMPLE))
     work = partial(_read_files, root=listing.root, shared=shared, sampled=sampled)
-    # Small batches, since a few huge pages would keep one worker busy after the others have finished.
-    batches = in_batches(files, 4 * jobs)
-    results = (result for batch in map_batches(work, batches, jobs) for result in batch)
+    with closing(Workers(jobs)) as workers:
+        # Small batches, since a few huge pages would keep one worker busy after the others have finished.
+        results = [result for batch in workers.map(work, workers.batches(files, each=32)) for result in batch]
     scan = Scan({}, {})
     for file, (page, entry) in zip(files, results, strict=True):
         if page is not None:
