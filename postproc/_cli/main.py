@@ -59,7 +59,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def run() -> None:
     # A run keeps nearly all that it builds, so the collector's default pace only rescans it.
-    gc.set_threshold(200_000, 50, 100)
+    gc.set_threshold(1_000_000, 50, 100)
     # Once glibc has freed a block this large it keeps freed memory, which spares each page's tree its page faults.
     bytes(8 * MEGABYTE)
     status = main()

@@ -1,22 +1,24 @@
 """`diff`: list the URLs and anchors that a release has lost, and write their redirects."""
 
 import codecs
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from postproc._commands.prepare import prepare
 from postproc._config.load import StrPath, load_config, parse_config
 from postproc._config.model import Config
 from postproc._findings import Change, Location, Report, counted, level_of, make_report
+from postproc._moves.losses import Comparison
+from postproc._moves.urls import Loss
 from postproc._patterns import Globs
 from postproc._redirects.plan import Plan
+from postproc._releases.built import real_entries, scan_site
+from postproc._releases.read import read_release
 from postproc._site.listing import list_site
 from postproc._text import decode, read_bytes
+from postproc._workers import Workers
 from postproc._writer import write_file
-
-if TYPE_CHECKING:
-    from postproc._moves.urls import Loss
 
 _MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be", b"": "utf-8"}
 
@@ -36,14 +38,11 @@ def diff(
 
     `write` adds the confident proposals to the config. The report then holds what is still lost.
     """
-    from postproc._moves.losses import Comparison
-    from postproc._releases.built import real_entries, scan_site
-    from postproc._releases.read import read_release
-
     settings = load_config(config, base_url=base_url, host=host)
     listing = list_site(Path(site))
-    release = read_release(Path(old), settings, jobs)
-    scan = scan_site(listing, Globs(settings.diff_include), sampled=False, jobs=jobs)
+    with closing(Workers(jobs)) as workers:
+        release = read_release(Path(old), settings, workers)
+        scan = scan_site(listing, Globs(settings.diff_include), workers, sampled=False)
 
     def replan(text: str) -> tuple[Config, Plan]:
         edited = parse_config(settings.path, text, base_url=base_url, host=host)
@@ -81,5 +80,5 @@ def diff(
     return replace(report, changes=changes, notes=tuple(notes))
 
 
-def _needs_no_thought(loss: "Loss") -> bool:
+def _needs_no_thought(loss: Loss) -> bool:
     return loss.proposal is not None and loss.proposal.confident

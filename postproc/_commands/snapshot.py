@@ -1,5 +1,6 @@
 """`snapshot`: record a release, to stand as OLD later."""
 
+from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from postproc._patterns import Globs
 from postproc._releases.built import as_served, scan_site
 from postproc._releases.snapshot import render_snapshot
 from postproc._site.listing import list_site
+from postproc._workers import Workers
 from postproc._writer import write_file
 
 
@@ -26,7 +28,8 @@ def snapshot(
     """Record the site as if `apply` had run. Unless the report is `ok`, nothing is written."""
     settings = load_config(config, base_url=base_url, host=host)
     listing = list_site(Path(site))
-    scan = scan_site(listing, Globs(settings.diff_include), sampled=True, jobs=jobs)
+    with closing(Workers(jobs)) as workers:
+        scan = scan_site(listing, Globs(settings.diff_include), workers, sampled=True)
     built, plan = prepare(settings, listing, scan.pages, may_be_first=True)
     report = make_report(plan.findings, settings.severity, strict=strict, pages=built.page_count, redirects=plan.count)
     if not report.ok:

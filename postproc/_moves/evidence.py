@@ -126,7 +126,9 @@ class Evidence:
         before = self.old.get(pair.new)
         if before is None:
             return False
-        if pair.new not in self._kept:
+        if before.checksum == pair.after.checksum:
+            self._kept[pair.new] = 1.0
+        elif pair.new not in self._kept:
             held = set(before.triples).intersection(pair.after.triples)
             self._kept[pair.new] = len(held) / len(before.triples) if before.triples else 1.0
         if before.title == pair.after.title:

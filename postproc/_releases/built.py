@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -32,7 +31,7 @@ class Scan(NamedTuple):
     entries: dict[str, Entry]
 
 
-def scan_site(listing: Listing, include: Globs, *, sampled: bool, jobs: int) -> Scan:
+def scan_site(listing: Listing, include: Globs, workers: Workers, *, sampled: bool) -> Scan:
     """Parse each page once. `sampled` keeps only what a snapshot does."""
     # Going on would take whatever is in there for lost, or for never having been.
     for folder, problem in listing.unreadable.items():
@@ -40,9 +39,8 @@ def scan_site(listing: Listing, include: Globs, *, sampled: bool, jobs: int) -> 
     files = sorted(file for file in listing.files if is_page(file) or counts(file, include))
     shared = find_shared(islice(_real_pages(listing), _THEME_SAMPLE))
     work = partial(_read_files, root=listing.root, shared=shared, sampled=sampled)
-    with closing(Workers(jobs)) as workers:
-        # Small batches, since a few huge pages would keep one worker busy after the others have finished.
-        results = [result for batch in workers.map(work, workers.batches(files, each=32)) for result in batch]
+    # Small batches, since a few huge pages would keep one worker busy after the others have finished.
+    results = (result for batch in workers.map(work, workers.batches(files, each=32)) for result in batch)
     scan = Scan({}, {})
     for file, (page, entry) in zip(files, results, strict=True):
         if page is not None:

@@ -103,7 +103,7 @@ def _outline(document: Document) -> _Outline:
     # A heading inside another has just been cut out, and leaves no break.
     headings = [heading for heading in headings if heading[0].closest("body") is not None]
 
-    texts = fold(" ".join(main.strings)).split(BREAK.encode())
+    texts = fold(" ".join(main.stripped_strings)).split(BREAK.encode())
     words = texts[0].split()
     parts = []
     seen: set[str] = set()
@@ -146,7 +146,7 @@ def fingerprint(document: Document, file: str, shared: Shared, *, sampled: bool)
     language = (root.attr("lang") or "").lower().replace("_", "-") if root is not None else ""
     titles, words, parts = _outline(document)
     title = next((title for title in titles if title not in shared.titles), "")
-    text = b" ".join([b"", *words, b""])
+    text = b" %b " % b" ".join(words)
     triples = hash_triples(words)
     size = len(triples) - (len(shared.triples.intersection(triples)) if shared.triples else 0)
     content = Content(title, {}, language, size, crc32(text[1:-1]), triples, text)

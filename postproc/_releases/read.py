@@ -16,15 +16,16 @@ from postproc._site.listing import list_site
 from postproc._site.site import Site
 from postproc._site.sitemap import BadSitemapError, unzipped
 from postproc._text import decode, read_bytes
+from postproc._workers import Workers
 
 _XML_STARTS = (b"<", b"\xff\xfe<", b"\xfe\xff\0<")
 
 
-def read_release(path: Path, config: Config, jobs: int = 1) -> Release:
+def read_release(path: Path, config: Config, workers: Workers) -> Release:
     include = Globs(config.diff_include)
     if path.is_dir():
         listing = list_site(path)
-        scan = scan_site(listing, include, sampled=True, jobs=jobs)
+        scan = scan_site(listing, include, workers, sampled=True)
         site = Site(listing, managed=False, pages=scan.pages)
         return as_served(scan.entries, Resolver(site, config.host, config.base, Routes()))
     if not path.exists():
@@ -47,6 +48,6 @@ def read_release(path: Path, config: Config, jobs: int = 1) -> Release:
 def read_paths(path: Path, config: Config) -> Collection[str]:
     """The URLs alone, for which no page need be parsed."""
     if not path.is_dir():
-        return read_release(path, config).entries.keys()
+        return read_release(path, config, Workers(1)).entries.keys()
     include = Globs(config.diff_include)
     return [file for file in list_site(path).files if counts(file, include)]

@@ -1,6 +1,7 @@
 """Words and their hashes. Snapshots store these, so a change here needs a new snapshot version."""
 
 import re
+import struct
 import sys
 from array import array
 from collections.abc import Sequence
@@ -79,16 +80,12 @@ def hash_triples(words: list[bytes]) -> "array[int]":
 
     One long integer holds a word's hash in every 32 bits, so shifts of up to 64 mix all the runs at once.
     """
-    lanes = array("I", list(map(crc32, words)))
-    number = int.from_bytes(_little_endian(lanes), "little")
+    number = int.from_bytes(struct.pack(f"<{len(words)}I", *map(crc32, words)), "little")
     mixed = number ^ number >> 7 ^ number >> 32 ^ number >> 51 ^ number >> 64
-    return _little_endian(array("I", mixed.to_bytes(4 * len(words), "little")))[:-2]
-
-
-def _little_endian(numbers: "array[int]") -> "array[int]":
+    triples = array("I", mixed.to_bytes(4 * len(words), "little")[:-8])
     if sys.byteorder == "big":
-        numbers.byteswap()
-    return numbers
+        triples.byteswap()
+    return triples
 
 
 def top_bytes(triples: "array[int]") -> bytes:
