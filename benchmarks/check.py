@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import POSTPROC, Cost, measure, write_files
+from measure import POSTPROC, Cost, median, write_files
 
 CHECK = [*POSTPROC, "check", "--jobs", "2"]
 LYCHEE = ["lychee", "--offline", "--include-fragments", "--no-progress", "--index-files", "index.html"]
@@ -24,11 +24,6 @@ def page(number: int, count: int, dead: bool) -> str:
     sections = "".join(f'<h2 id="s{step}"><a href="#s{step}">Section</a></h2><p>{"Text. " * 40}' for step in range(5))
     fault = f'<a href="pgae{number}.html">Gone</a>' if dead else ""
     return f"<!doctype html><title>Page {number}</title><ul>{links}</ul>{sections}{fault}"
-
-
-def median(command: list[str | Path], work: Path, statuses: tuple[int, ...]) -> Cost:
-    runs = [measure(command, work, statuses) for _ in range(3)]
-    return Cost(statistics.median(run.seconds for run in runs), max(run.megabytes for run in runs))
 
 
 def growth(work: Path) -> None:
@@ -47,7 +42,7 @@ def against_lychee(work: Path, sites: list[Path]) -> None:
     ratios = []
     for site in sites:
         ours = median([*CHECK, site], work, (0, 1))
-        theirs = measure([*LYCHEE, "--root-dir", site, f"{site}/**/*.html"], work, (0, 2))
+        theirs = median([*LYCHEE, "--root-dir", site, f"{site}/**/*.html"], work, (0, 2))
         ratios.append(theirs.seconds / ours.seconds)
         memory = f"{ours.megabytes / theirs.megabytes:.2f} of its memory"
         print(f"{site.name:10} postproc {ours}   lychee {theirs}   {ratios[-1]:4.1f}x as fast, {memory}", flush=True)

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import POSTPROC, measure, write_files
+from measure import POSTPROC, measure, median, write_files
 
 
 def moved_site(pages: int, folder: str, ending: str = "") -> dict[str, str]:
@@ -32,7 +32,7 @@ def growth(work: Path, ending: str) -> None:
     for pages in (3_000, 30_000):
         write_files(work / "old", moved_site(pages, "part"))
         write_files(work / "new", moved_site(pages, "manual/volume", ending))
-        cost = measure([*POSTPROC, "diff", "old", "new"], work, statuses=(1,))
+        cost = median([*POSTPROC, "diff", "old", "new"], work, statuses=(1,))
         print(f"diff, {pages:6,} pages that all {what} {cost}")
         seconds.append(cost.seconds)
     print(f"ten times the pages cost {seconds[1] / seconds[0]:.1f} times as much (at most 12)")

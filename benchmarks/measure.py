@@ -37,6 +37,12 @@ def measure(command: list[str | Path], cwd: Path, statuses: tuple[int, ...] = (0
     return Cost(time.perf_counter() - start, peak / 1e6)
 
 
+def median(command: list[str | Path], cwd: Path, statuses: tuple[int, ...] = (0, 1)) -> Cost:
+    """Of three runs, for a command that changes nothing."""
+    runs = [measure(command, cwd, statuses) for _ in range(3)]
+    return Cost(*(sorted(figures)[1] for figures in zip(*runs, strict=True)))
+
+
 def write_files(root: Path, files: dict[str, str]) -> None:
     shutil.rmtree(root, ignore_errors=True)
     for name, text in files.items():

@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from functools import cached_property
-from io import StringIO
 from itertools import accumulate
 from pathlib import Path
 
@@ -51,8 +50,9 @@ class SourceText:
 
     @cached_property
     def _starts(self) -> list[int]:
-        # With one more character, the last line is never empty and ends past the text.
-        return [0, *accumulate(map(len, StringIO(self.text + " ", newline="")))]
+        text = self.text.replace("\r\n", " \n").replace("\r", "\n") if "\r" in self.text else self.text
+        # Each line counts with a line break, so the last one ends past the text.
+        return [0, *accumulate([len(line) + 1 for line in text.split("\n")])]
 
     def offset(self, line: int, column: int = 1) -> int:
         return min(self._starts[min(line, len(self._starts) - 1) - 1] + column - 1, len(self.text))

@@ -80,7 +80,8 @@ def _count_votes(unsettled: Mapping[str, list[Pair]], taken: Mapping[str, str], 
         for route, count, _ in neighbours.expected(path):
             for target in evidence.at(route):
                 votes[target] = max(count, votes.get(target, 0))
-        pairs.extend(evidence.pairs(path, sorted(votes.keys() - {pair.new for pair in pairs})))
+        if unweighed := votes.keys() - {pair.new for pair in pairs}:
+            pairs.extend(evidence.pairs(path, sorted(unweighed)))
         for pair in pairs:
             pair.votes = votes.get(pair.new, 0)
 
