@@ -18,8 +18,10 @@ class LogEntry(NamedTuple):
     code: str | None = None
 
 
-def apply_after_build(site: Path, config: Path, site_url: str | None) -> list[LogEntry]:
+def apply_after_build(site: Path, config: Path, site_url: str | None, setting: str) -> list[LogEntry]:
     """Apply the config. The generator's own `site_url` stands in where the config has no `base_url`."""
+    if not config.exists():
+        return [LogEntry("error", f"postproc: {config} does not exist; create it, or name another with {setting}")]
     try:
         use_site_url = _is_base(site_url) and not load_config(config).base.known
         report = apply(site, config=config, base_url=site_url if use_site_url else None)

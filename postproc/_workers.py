@@ -36,6 +36,8 @@ class Workers:
     """
 
     def __init__(self, jobs: int) -> None:
+        if jobs < 1:
+            raise Error(f"jobs must be 1 or more, not {jobs}")
         self.jobs = min(jobs, 60)  # Windows waits on at most 63 handles.
         self._processes: dict[Any, BaseProcess] = {}
 

@@ -30,7 +30,8 @@ class Plugin(BasePlugin[_Options]):  # type: ignore[no-untyped-call]
     # Last, so that pages which other plugins write count as targets, and a minifier cannot strip postproc's mark.
     @event_priority(-200)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
-        entries = apply_after_build(Path(config.site_dir), self._config_file(config), config.site_url)
+        file = self._config_file(config)
+        entries = apply_after_build(Path(config.site_dir), file, config.site_url, "the plugin's `config` option")
         for entry in entries:
             _log.log(_LEVELS[entry.level], "%s", entry.text)
         if any(entry.level == "error" for entry in entries):

@@ -66,7 +66,7 @@ def _apply(app: Sphinx, exception: Exception | None) -> None:
     if exception is not None or _site_builder(app) is None:
         return
     config = Path(app.confdir, app.config.postproc_config)
-    for level, text, code in apply_after_build(Path(app.outdir), config, app.config.html_baseurl):
+    for level, text, code in apply_after_build(Path(app.outdir), config, app.config.html_baseurl, "postproc_config"):
         if level == "error":
             _log.error("%s", text)
             # Raising would print a traceback, and make Sphinx throw its environment away.

@@ -36,6 +36,8 @@ def test_a_config_means_the_same_however_it_was_saved(run, saved):
         ('[redirects]\n"a.html" = "dir\\page.html"', 2, "with / and not"),
         ('[redirects]\n"a.html" = "x"\n"a.html" = "y"', 3, "defined twice, on lines 2 and 3"),
         ('"a.html" = "new.html"', 1, "belongs under the line [redirects]"),
+        ('[diff]\n"a.html" = "new.html"', 2, "belongs under the line [redirects]"),
+        ('[redirects]\nbase_url = "https://example.org/"', 2, "move it under [site]"),
         ('[redirect]\n"a.html" = "new.html"', 1, "did you mean redirects?"),
         ('[redirects]\n"a.html" = 301', 2, "a string or a table"),
         ('[redirects]\n"a.html" = ""', 2, "the target is empty"),
@@ -150,6 +152,9 @@ def test_colour_on_a_terminal(project, no_color, coloured):
         (["check", "sources"], "holds no HTML"),
         (["check", "site", "--base-url", "/docs/"], "not a web address"),
         (["check", "site", "--jobs", "0"], "--jobs"),
+        (["chek", "site"], "did you mean check?"),
+        (["import", "nope"], "nope does not exist"),
+        (["diff", "https://example.org/sitemap.xml", "site"], "download it first"),
     ],
 )
 def test_a_run_that_cannot_start_exits_with_2(project, argv, says):

@@ -11,6 +11,7 @@ from postproc._cli.output import echo
 from postproc._findings import Error
 from postproc._limits import MEGABYTE
 from postproc._reports.text import printable
+from postproc._suggest import did_you_mean
 
 # Each command's module in this package, imported only when it is needed.
 _COMMANDS = {
@@ -28,6 +29,13 @@ _COMMANDS = {
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(_COMMANDS)
+
+    def resolve_command(
+        self, ctx: click.Context, args: list[str]
+    ) -> tuple[str | None, click.Command | None, list[str]]:
+        if args[0] not in _COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
+            ctx.fail(f"no such command {printable(args[0])!r}; {did_you_mean(args[0], _COMMANDS)}")
+        return super().resolve_command(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         return import_module(f"postproc._cli.{_COMMANDS[cmd_name]}").command if cmd_name in _COMMANDS else None

@@ -40,6 +40,6 @@ strict_option = click.option("--strict", is_flag=True, help="Fail on warnings to
 # These three make up an `Output`.
 report_options = _all_of(
     click.option("--format", "format_name", type=click.Choice(FORMATS), default="text", help="The report's format."),
-    click.option("--output", type=FILE, help="Write that format to FILE, and print the text report."),
+    click.option("--output", "-o", type=FILE, help="Write that format to FILE, and print the text report."),
     click.option("--all", "everything", is_flag=True, help="Leave nothing out of the text report."),
 )

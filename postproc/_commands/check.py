@@ -14,6 +14,7 @@ from postproc._links.baseline import baseline_notes, baseline_of, compare, exter
 from postproc._links.judge import Fault, Judge
 from postproc._links.places import findings_for
 from postproc._links.scan import Batch, holds_links, scan
+from postproc._links.sub_path import sub_path_notes
 from postproc._links.tally import checked_targets, tally
 from postproc._patterns import Globs
 from postproc._site.listing import Listing, list_site
@@ -113,10 +114,11 @@ def _check(root: Path, config: Config, options: CheckOptions, workers: Workers) 
         known = baseline_of(faults)
         write_file(options.baseline, render_baseline({**untested, **known}))
     if options.baseline is not None:
-        comparison = compare(faults, known, untested)
+        comparison = compare(faults, known, untested, plan.resolver)
         faults, notes = comparison.new, baseline_notes(comparison, options.baseline)
         counts.update(baselined=comparison.known, fixed=len(comparison.fixed))
 
+    notes += sub_path_notes(faults, plan.resolver)
     problems = {file: page.problem for file, page in pages.items() if page.problem} | listing.unreadable
     findings = [
         *(finding for finding in plan.findings if finding.code != "unreadable-file"),

@@ -8,7 +8,7 @@ from pathlib import Path
 from postproc._commands.prepare import prepare
 from postproc._config.load import StrPath, load_config, parse_config
 from postproc._config.model import Config
-from postproc._findings import Change, Location, Report, counted, level_of, make_report
+from postproc._findings import Change, Error, Location, Report, counted, level_of, make_report
 from postproc._moves.losses import Comparison
 from postproc._moves.urls import Loss
 from postproc._patterns import Globs
@@ -43,6 +43,8 @@ def diff(
     with closing(Workers(jobs)) as workers:
         release = read_release(Path(old), settings, workers)
         scan = scan_site(listing, Globs(settings.diff_include), workers, sampled=False)
+    if write and (home := release.likely_root) and home[:-1] not in listing.folders:
+        raise Error(f"every URL of {old} is under /{home}; say with --base-url whether that is the site's root")
 
     def replan(text: str) -> tuple[Config, Plan]:
         edited = parse_config(settings.path, text, base_url=base_url, host=host)
@@ -63,7 +65,9 @@ def diff(
             mark = next(filter(saved.startswith, _MARKS))
             write_file(settings.path, mark + draft.text.encode(_MARKS[mark]))
             changes = (Change("update" if settings.exists else "create", str(settings.path)),)
-        notes.append(f"added {counted(draft.added, 'rule')} to {settings.path}")
+        notes.append(
+            f"added {counted(draft.added, 'rule')} to {settings.path}" + ("; now run apply" if draft.added else "")
+        )
         plan = draft.plan
 
     is_folder = Path(old).is_dir()
@@ -77,6 +81,8 @@ def diff(
     if not write and (sure := sum(map(_needs_no_thought, losses))):
         notes.append(f"--write adds rules for {counted(sure, 'confident proposal')}")
     report = make_report(findings, settings.severity, strict=strict, pages=built.page_count, redirects=plan.count)
+    if not report.findings:
+        notes.append(f"compared {counted(len(release.entries), 'old URL')}")
     return replace(report, changes=changes, notes=tuple(notes))
 
 

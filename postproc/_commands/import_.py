@@ -33,6 +33,8 @@ def import_list(
     host: str | None = None,
 ) -> Imported:
     settings = load_config(config, base_url=base_url, host=host)
+    if not file.exists():
+        raise Error(f"{file} does not exist")
     name = format_name or format_of(file, settings.host.name)
     if relative and name != "csv":
         raise Error(f"--relative is for CSV and TSV; {name} has its own rule for where targets start")
@@ -52,7 +54,8 @@ def import_list(
     notes = list(found.notes) if items else [*found.notes, f"read as {name}, {file} holds no redirects"]
     if need_previous and settings.previous is None:
         patterns = counted(need_previous, "pattern")
-        notes.append(f"{patterns} cannot be read backwards; set [site] previous to the old site or a list of its URLs")
+        cure = "set [site] previous to a list of the old URLs, or leave those rules with the host"
+        notes.append(f"{patterns} cannot be read backwards; {cure}")
     if write and rules:
         merged = add_rules(read_text(settings.path) if settings.exists else None, rules)
         parse_config(settings.path, merged, base_url=base_url, host=host)

@@ -1,5 +1,6 @@
 """`trace`: each hop that a visitor takes, and the rule behind it."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -58,6 +59,8 @@ def trace(
     ]
     findings = filter(None, [_dead_end(settings, built, landing, steps)])
     report = make_report(findings, {}, strict=False, pages=built.page_count, redirects=plan.count)
+    if landing.last_rule is not None and not settings.host.native:
+        report = replace(report, notes=(f"the host {settings.host.name} sends no status: a page does the redirecting",))
     return Trace(steps, str(landing.url), landing.file and built.listing.on_disk(landing.file), report)
 
 

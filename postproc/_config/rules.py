@@ -112,7 +112,11 @@ def _entries(root: Table) -> Iterator[tuple[str, str, Entry]]:
     redirects = root.table("redirects")
     for source, value in redirects.values.items():
         key = ("redirects", source)
-        if isinstance(value, str):
+        if source == "base_url":
+            root.fault(
+                "`base_url` is a setting, not a rule", root.text.key(key, "read as a URL"), "move it under [site]"
+            )
+        elif isinstance(value, str):
             yield source, value, Entry(key, 301, None, None)
         elif not isinstance(value, dict):
             redirects.bad_value(source, "a target must be a string or a table", f'write "{source}" = "new.html"')

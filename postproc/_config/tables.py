@@ -38,7 +38,7 @@ class Table:
         for name in self.values:
             if name not in names:
                 cure = did_you_mean(name, names)
-                if not self.key and ("/" in name or "." in name):
+                if len(self.key) <= 1 and ("/" in name or "." in name):
                     cure = "a rule belongs under the line [redirects]"
                 self.fault(f"unknown key `{name}`", self.text.key((*self.key, name), "unknown key"), cure)
         return self

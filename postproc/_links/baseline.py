@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from postproc._findings import Error, counted
 from postproc._links.judge import Fault
+from postproc._resolver import Resolver
 from postproc._text import read_text
-from postproc._urls import is_absolute
+from postproc._urls import Url, decode, file_for, is_absolute
 
 VERSION = 1
 # A link on this many pages comes from a template, and a new page that has it too is no new fault.
@@ -32,7 +33,7 @@ def read_baseline(path: Path) -> Baseline:
         if (version := content["version"]) != VERSION:
             raise Error(f"{path} has version {version!r}, and this postproc reads {VERSION}; upgrade postproc")
         return {
-            (str(entry["code"]), str(entry["url"])): frozenset(entry["files"]) if "files" in entry else None
+            (str(entry["code"]), str(entry["url"])): frozenset(map(str, entry["files"])) if "files" in entry else None
             for entry in content["known"]
         }
     except (ValueError, KeyError, TypeError, RecursionError):
@@ -58,12 +59,27 @@ def render_baseline(baseline: Baseline) -> bytes:
     return f'{{"version": {VERSION}, "known": [{lines}\n]}}\n'.encode()
 
 
-def compare(faults: Iterable[Fault], baseline: Baseline, untested: Baseline) -> Comparison:
+def compare(faults: Iterable[Fault], baseline: Baseline, untested: Baseline, resolver: Resolver) -> Comparison:
+    """A known fault stays known when a rule moves the page that has it, or the page that lacks the anchor."""
+
+    def moved(path: str) -> str:
+        landing = resolver.follow(Url(path))
+        return landing.file if landing.last_rule and landing.file else path
+
+    def anchor_key(url: str) -> tuple[str, str]:
+        path, _, fragment = url.partition("#")
+        return file_for(moved(decode(path))), fragment
+
+    by_anchor = {anchor_key(key[1]): key for key in baseline if key[0] == "broken-fragment"}
     new, known, present = [], 0, set()
     for fault in faults:
-        present.add(key := (fault.code, fault.url))
-        files = baseline.get(key, frozenset())
-        uses = {} if files is None else {file: texts for file, texts in fault.uses.items() if file not in files}
+        key = fault.code, fault.url
+        if key not in baseline and fault.code == "broken-fragment":
+            key = by_anchor.get(anchor_key(fault.url), key)
+        present.add(key)
+        listed = baseline.get(key, frozenset())
+        files = fault.uses.keys() if listed is None else {*listed, *map(moved, listed)}
+        uses = {file: texts for file, texts in fault.uses.items() if file not in files}
         if uses:
             new.append(Fault(fault.code, fault.url, fault.describe, uses))
         else:

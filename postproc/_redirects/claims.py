@@ -140,7 +140,7 @@ class _Claimer:
             if self.site.listing.physical(output.path) != output.path:
                 code, fault = "invalid-config", "lies behind a symbolic link"
             elif obstacle := self.in_the_way(output.path):
-                code, fault = "source-exists", f"would replace {obstacle}, which postproc did not write"
+                code, fault = "source-exists", f"would replace {obstacle}, which somebody else wrote or edited"
             elif key in taken or key in folders or taken.intersection(folders_above(key)):
                 code, fault = "conflicting-redirects", "is also claimed by a rule or another output"
             else:
@@ -149,7 +149,8 @@ class _Claimer:
                 continue
             place = self.config.text.value((*output.key, "path"), "cannot be written")
             message = f"the output {output.path} {fault}"
-            self.claims.findings.append(Finding(code, message, (place,), help="choose another path", url=output.path))
+            cure = "choose another path" + (", or delete that file" if code == "source-exists" else "")
+            self.claims.findings.append(Finding(code, message, (place,), help=cure, url=output.path))
 
 
 def claim_sources(config: Config, site: Site, rules: Iterable[Rule]) -> Claims:

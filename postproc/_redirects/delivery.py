@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from postproc._config.model import Config, Rule
 from postproc._findings import Finding, counted
 from postproc._hosts.unpublished import omission_of
+from postproc._redirects import slips
 from postproc._redirects.flatten import Redirect
 from postproc._resolver import Resolver, Routes
 from postproc._urls import Url, is_page
@@ -189,6 +190,7 @@ def _needs_server(config: Config, rule: Rule) -> Finding:
         "needs-server",
         f"an HTML page cannot stand in for {rule.source}, so it is not redirected",
         (config.at_source(rule.entry, "not a page"),),
-        help="set [site] host to a host with redirects of its own, or keep a copy of the file",
+        help=slips.of_file_source(rule)
+        or "set [site] host to a host with redirects of its own, or keep a copy of the file",
         url=str(rule.source),
     )

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING
 
 from postproc._config.model import Config, PatternRule, Rule
 from postproc._findings import Finding, invalid
+from postproc._redirects import slips
 from postproc._redirects.claims import Claims, claim_sources, source_exists
 from postproc._redirects.delivery import Delivery, declared_routes, deliver
-from postproc._redirects.expand import Previous, expand
+from postproc._redirects.expand import Previous, expand, why_not_backwards
 from postproc._redirects.flatten import Redirect, flatten
 from postproc._redirects.targets import check_targets
 from postproc._resolver import Resolver
@@ -74,7 +75,7 @@ def plan_redirects(
         if reason := expansion.needs_previous.get(pattern):
             findings.append(_needs_previous(config, pattern, reason))
         elif pattern.entry.key not in used:
-            findings.append(_unused(config, pattern))
+            findings.append(_unused(config, site, pattern))
 
     redirects = list(flatten(config, declared, claims, agreed))
     delivery = deliver(config, declared, redirects, host_file)
@@ -112,11 +113,15 @@ def _needs_previous(config: Config, pattern: PatternRule, reason: str) -> Findin
         "needs-previous",
         f"the pattern {place.text} cannot be read backwards: {reason}",
         (place,),
-        help="set [site] previous to the old site, its snapshot, its sitemap or a list of its URLs",
+        help=slips.of_unreadable_pattern(pattern)
+        or "set [site] previous to the old site, its snapshot, its sitemap or a list of its URLs",
     )
 
 
-def _unused(config: Config, pattern: PatternRule) -> Finding:
+def _unused(config: Config, site: Site, pattern: PatternRule) -> Finding:
     place = config.at_source(pattern.entry, "makes no redirect")
-    cure = "check the target's spelling against the site, or remove the rule"
+    if why_not_backwards(pattern):
+        cure = "it redirects only URLs of [site] previous: list the old ones there, or put it in the host's own file"
+    else:
+        cure = slips.of_unused_pattern(site, pattern) or "check the target against the site, or remove the rule"
     return Finding("unused-pattern", f"the pattern {place.text} matches nothing", (place,), help=cure)

@@ -14,6 +14,7 @@ from postproc._explain import (
     suggest_file,
 )
 from postproc._findings import Finding, Suggestion
+from postproc._redirects import slips
 from postproc._resolver import Landing, Resolver
 from postproc._site.site import unreadable
 from postproc._urls import BadUrlError, Url, decode, file_for, is_page, readable
@@ -57,11 +58,12 @@ def _finding(config: Config, resolver: Resolver, code: str, url: Url, rules: lis
     if landing.file is None:
         message, label = f"{url} is not in the site", "no such page"
         suggestion = _from_old_page(config, resolver, first) or suggest_file(site, landing.url)
-        cure = "point the rule at a page that exists, or remove it"
+        cure = offer(suggestion, "point the rule at a page that exists, or remove it")
+        cure = (None if hops else slips.of_dead_target(config, site, first)) or cure
     else:
         message, label = f"{Url(url.path)} has no anchor #{readable(decode(url.fragment))}", "no such anchor"
         suggestion = suggest_anchor(site, landing.file, url)
-        cure = "name an anchor of that page, or leave the fragment out"
+        cure = offer(suggestion, "name an anchor of that page, or leave the fragment out")
     label = f"ends at {url}" if hops else label
     entries = {rule.entry.key: rule.entry for rule in rules}
     return Finding(
@@ -69,7 +71,7 @@ def _finding(config: Config, resolver: Resolver, code: str, url: Url, rules: lis
         message,
         tuple(config.at_target(entry, label) for entry in entries.values()),
         hop_locations(config, site, hops),
-        help=offer(suggestion, cure),
+        help=cure,
         url=str(url),
         suggestion=suggestion,
         chain=(str(first.source), *chain_of(hops, landing)) if hops else (),

@@ -1,5 +1,6 @@
 """Releases known only by their URLs: sitemaps, plain lists, and the CSV exports of analytics tools."""
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -176,4 +177,11 @@ def release_of(listed: Sequence[Listed], file: Path, base: Base, include: Globs)
         path: Entry(sections=tuple(Section((name,)) for name in anchors[path] if name), listed_at=places[path])
         for path in sorted(places)
     }
-    return Release(entries, tuple(notes))
+    return Release(entries, tuple(notes), None if site is base else _common_home(list(entries)))
+
+
+def _common_home(paths: Sequence[str]) -> str | None:
+    """The folder that holds every path and is listed itself, as a site's home page would be."""
+    files = set(map(file_for, paths))
+    folder = posixpath.commonpath(list(files)) if files else ""
+    return f"{folder}/" if f"{folder}/index.html" in files else None

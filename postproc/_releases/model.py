@@ -52,3 +52,5 @@ class Release:
     # By path, in order.
     entries: Mapping[str, Entry]
     notes: tuple[str, ...] = ()
+    # For a list read without `base_url`: a folder that looks more like the site's root than the host's root does.
+    likely_root: str | None = None

@@ -28,6 +28,8 @@ def read_release(path: Path, config: Config, workers: Workers) -> Release:
         scan = scan_site(listing, include, workers, sampled=True)
         site = Site(listing, managed=False, pages=scan.pages)
         return as_served(scan.entries, Resolver(site, config.host, config.base, Routes()))
+    if not path.exists() and path.parts[0] in ("http:", "https:"):
+        raise Error("the old release must be a local file or folder; download it first")
     if not path.exists():
         raise Error(f"{path} does not exist; name the old site, its snapshot, its sitemap or a list of its URLs")
     try:

@@ -107,6 +107,9 @@ class Templates:
         elif isinstance(problem, jinja2.TemplateNotFound):
             message, cure = f"the template {problem.name} does not exist", "template names start at the config's folder"
         elif isinstance(problem, jinja2.UndefinedError):
-            cure = f"this template has: {', '.join(name for name in context if not name.startswith('_'))}"
+            names = [name for name in context if not name.startswith("_")]
+            variables = context.get("vars")
+            names += (f"vars.{name}" for name in (variables if isinstance(variables, dict) else ()))
+            cure = f"this template has: {', '.join(names)}"
         places = [self._sources[file].line(line or 1, "in this line") for file, line in frames if file in self._sources]
         return TemplateFaultError(f"template error: {message}", places[-1] if places else None, cure)

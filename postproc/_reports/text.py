@@ -58,8 +58,11 @@ def _finding(finding: Finding, everything: bool) -> Iterator[str]:
     most = None if everything else _EVIDENCE if finding.code == "redirect-loop" else PLACES
     shown = finding.locations[:most]
     places: list[tuple[Location, str | None]] = []
-    for place in shown:
-        places += [(place.source, colour), (place, None)] if place.source else [(place, colour)]
+    for number, place in enumerate(shown):
+        # A template's line is the source on many pages.
+        if place.source and (number == 0 or place.source != shown[number - 1].source):
+            places.append((place.source, colour))
+        places.append((place, None if place.source else colour))
     places += ((place, None) for place in finding.related[: None if everything else _EVIDENCE])
     gutter = " " * max([2, *(len(str(place.line or "")) for place, _ in places)])
     yield from _places(places, gutter)

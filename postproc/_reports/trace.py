@@ -16,6 +16,7 @@ def _cause(step: Step) -> str:
 def as_text(trace: Trace) -> str:
     lines = [click.style(printable(trace.steps[0].url if trace.steps else trace.end), bold=True)]
     lines += (f"  -> {click.style(printable(step.to), bold=True)}  ({_cause(step)})" for step in trace.steps)
+    lines += (f"note: {note}" for note in trace.report.notes)
     if not trace.report.ok:
         return "\n".join([*lines, "", *findings_text(trace.report)])
     ending = f"serves {printable(trace.file)}" if trace.file else "leaves the site"

@@ -10,7 +10,7 @@ from postproc._site import html
 from postproc._site.listing import Listing
 from postproc._site.page import Mark, Page
 from postproc._site.record import RECORD_NAME, Record, digest, read_record
-from postproc._suggest import NearFiles
+from postproc._suggest import NearFiles, NearNames
 from postproc._urls import is_page, readable, way_to_root
 
 # By whether the page is UTF-16. Without its last byte, the second fits either byte order.
@@ -105,6 +105,10 @@ class Site:
     @cached_property
     def near(self) -> NearFiles:
         return NearFiles(self.files)
+
+    @cached_property
+    def near_folders(self) -> NearNames:
+        return NearNames(self.listing.folders)
 
     @property
     def page_count(self) -> int:
