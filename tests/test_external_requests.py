@@ -121,6 +121,26 @@ def test_redirects(net):
     assert server.asked().count("HEAD /end") == 1
 
 
+def test_a_connection_is_reused_only_until_it_is_asked_to_close(net):
+    ports = []
+
+    def slow_to_close(request):
+        ports.append(request.client_address[1])
+        request.close_connection = False
+        return 200
+
+    def moved(request):
+        return slow_to_close(request) and to("/end")
+
+    server = net.serve({"*": slow_to_close, "/moved": moved})
+    assert ask(server.url("/moved")).outcome is WORKS
+    assert [request.headers.get("Connection") for request in server.requests] == ["close", "close"]
+    assert len(set(ports)) == 2
+    ports.clear()
+    assert outcomes(ask(*(server.url(f"/{n}") for n in range(6)), per_host=1)) == [WORKS] * 6
+    assert len(set(ports)) <= 2
+
+
 def test_odd_urls_are_sent_as_written(net):
     server = net.serve({"/a%2Fb%7E?q=%20+|": 200, "/": to("/caf\xc3\xa9"), "/caf%C3%A9": 200, "/bad": to("/\xff")})
     urls = server.url("/a%2Fb%7E?q=%20+|"), server.url(), server.url("/bad")

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import aiohttp
 import webencodings
+from aiohttp.connector import Connection
 from yarl import URL
 
 from postproc._config.model import External
@@ -67,6 +68,14 @@ class _Host:
     given_up: Answer | None = None
 
 
+class _Response(aiohttp.ClientResponse):
+    async def start(self, connection: Connection) -> aiohttp.ClientResponse:
+        # Unless the server repeats the header, aiohttp would send the next request down a connection that is closing.
+        if self.request_info.headers.get("Connection") == "close" and connection.protocol is not None:
+            connection.protocol.force_close()
+        return await super().start(connection)
+
+
 class Client:
     def __init__(self, settings: External, network: Network) -> None:
         self._settings = settings
@@ -80,6 +89,7 @@ class Client:
             connector=aiohttp.TCPConnector(resolver=self.names, limit=0, keepalive_timeout=5),
             # The shorter limit tells a host that cannot be reached from one that is slow to answer.
             timeout=aiohttp.ClientTimeout(total=settings.timeout, sock_connect=settings.timeout * 0.9),
+            response_class=_Response,
             cookie_jar=aiohttp.DummyCookieJar(),
             headers={
                 "User-Agent": "Mozilla/5.0 (compatible; postproc link check)",
