@@ -55,7 +55,7 @@ def test_a_sitemap_index_is_read_from_its_folder(project):
         ("https://a.example/x\nhttps://b.example/y\n", "several hosts"),
         (b"caf\xe9.html", "not UTF-8"),
         (b"PK\3\4....", "zip file"),
-        (gzip.compress(b"a.html")[:-6], "damaged"),
+        (gzip.compress(b"a.html", mtime=0)[:-6], "damaged"),
         ("<html></html>", "not a sitemap"),
         (sitemap(ROOT)[:-4], "not valid XML"),
         ('<!DOCTYPE urlset [<!ENTITY a "b">]><urlset/>', "entities"),
