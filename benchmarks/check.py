@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import POSTPROC, measure, median, write_files
+from measure import POSTPROC, best_in_turns, median, write_files
 
 CHECK = [*POSTPROC, "check", "--jobs", "2"]
 LYCHEE = ["lychee", "--offline", "--include-fragments", "--no-progress", "--index-files", "index.html"]
@@ -32,10 +32,8 @@ def growth(work: Path) -> None:
         for count in counts:
             write_files(work / str(count), {name(number): page(number, count, dead) for number in range(count)})
         for report in ("text", "json") if dead else ("text",):
-            # In turns, and the best of each, so that a busy minute does not decide the ratio.
             commands = [[*CHECK, str(count), "--format", report] for count in counts]
-            turns = [[measure(command, work, (int(dead),)) for command in commands] for _ in range(5)]
-            small, large = map(min, zip(*turns, strict=True))
+            small, large = best_in_turns(commands, work, turns=5, statuses=(int(dead),))
             ratios = f"{large.seconds / small.seconds:4.1f}x time, {large.megabytes / small.megabytes:4.1f}x memory"
             print(f"{'dead' if dead else 'good'} links, {report}  10,000: {small}   100,000: {large}   {ratios}")
 

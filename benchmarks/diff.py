@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import POSTPROC, measure, median, write_files
+from measure import POSTPROC, best_in_turns, measure, median, write_files
 
 
 def moved_site(pages: int, folder: str, ending: str = "") -> dict[str, str]:
@@ -39,9 +39,8 @@ def growth(work: Path, ending: str) -> None:
 
 
 def real_pair(old: Path, new: Path, work: Path) -> None:
-    # In turns, and the best of each, so that a busy moment does not decide the ratio.
-    turns = [(measure([*POSTPROC, "check", new], work), measure([*POSTPROC, "diff", old, new], work)) for _ in range(3)]
-    check, diff = map(min, zip(*turns, strict=True))
+    commands = [[*POSTPROC, "check", new], [*POSTPROC, "diff", old, new]]
+    check, diff = best_in_turns(commands, work, turns=3, statuses=(0, 1))
     print(f"check NEW    {check}\ndiff OLD NEW {diff}")
     print(f"diff costs {diff.seconds / check.seconds:.1f} times as much as check (at most 4)")
     measure([*POSTPROC, "snapshot", old, "-o", "old.snapshot"], work, statuses=(0,))

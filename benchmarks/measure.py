@@ -43,6 +43,12 @@ def median(command: list[str | Path], cwd: Path, statuses: tuple[int, ...] = (0,
     return Cost(*(sorted(figures)[1] for figures in zip(*runs, strict=True)))
 
 
+def best_in_turns(commands: list[list[str | Path]], cwd: Path, turns: int, statuses: tuple[int, ...]) -> list[Cost]:
+    """The best run of each command. They take turns, so that a busy minute does not decide their ratio."""
+    runs = [[measure(command, cwd, statuses) for command in commands] for _ in range(turns)]
+    return list(map(min, zip(*runs, strict=True)))
+
+
 def write_files(root: Path, files: dict[str, str]) -> None:
     shutil.rmtree(root, ignore_errors=True)
     for name, text in files.items():

@@ -1,6 +1,5 @@
 """The parts of a finding that several commands need: the evidence for a hop, and "did you mean"."""
 
-import re
 from dataclasses import replace
 from functools import lru_cache
 from itertools import islice
@@ -11,12 +10,11 @@ from postproc._resolver import Hop, Landing, Resolver
 from postproc._site.locate import locate_redirect
 from postproc._site.page import anchor_name
 from postproc._site.site import Site
-from postproc._suggest import NearNames
+from postproc._suggest import NearNames, differ_in_numbers
 from postproc._urls import Url, decode, encode
 
 # Evidence is for people, and a long chain under each of many findings would be quadratic.
 MOST_HOPS = 12
-_DIGITS = re.compile(r"\d+")
 
 
 def hop_location(config: Config, site: Site, hop: Hop, label: str | None = None) -> Location | None:
@@ -86,7 +84,7 @@ def suggest_anchor(site: Site, file: str, url: Url) -> Suggestion | None:
     name = decode(anchor_name(url.fragment))
     near = _near_anchors(site.page(file).anchors).find(name)
     # `note-1` is another note than `note-19`, and no slip of it.
-    if near is None or (near.lower() != name.lower() and _DIGITS.sub("0", near) == _DIGITS.sub("0", name)):
+    if near is None or differ_in_numbers(near, name):
         return None
     return Suggestion(str(url._replace(fragment=encode(near))), confident=near.lower() == name.lower())
 

@@ -2,7 +2,8 @@
 
 import fnmatch
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import Generic, NamedTuple, TypeVar
 
@@ -107,6 +108,14 @@ class PrefixIndex(Generic[_T]):
                 for suffix, value in self._by_prefix.get(text[:length], ()):
                     if text.endswith(suffix):
                         yield value
+
+
+def starting_with(ordered: Sequence[str], prefix: str) -> Iterator[str]:
+    """The texts of a sorted list that have this prefix, without looking at the others."""
+    for index in range(bisect_left(ordered, prefix), len(ordered)):
+        if not ordered[index].startswith(prefix):
+            break
+        yield ordered[index]
 
 
 class Globs:

@@ -1,5 +1,6 @@
 """Candidates for "did you mean", from indexes whose cost does not grow with the number of questions."""
 
+import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
@@ -7,6 +8,7 @@ from functools import cached_property
 from postproc._urls import file_for, folder_of, is_page
 
 _NEIGHBOURS = 12
+_DIGITS = re.compile(r"\d+")
 
 
 def closest(word: str, candidates: Iterable[str], most_edits: int | None = None) -> str | None:
@@ -22,6 +24,10 @@ def closest(word: str, candidates: Iterable[str], most_edits: int | None = None)
 def did_you_mean(word: str, choices: Collection[str]) -> str:
     near = closest(word, choices)
     return f"did you mean {near}?" if near else f"use one of: {', '.join(choices)}"
+
+
+def differ_in_numbers(old: str, new: str) -> bool:
+    return old != new and _DIGITS.sub("0", old) == _DIGITS.sub("0", new)
 
 
 class NearNames:

@@ -41,6 +41,11 @@ def read_text(path: Path, limit: int = _limits.LIST_BYTES) -> str:
     return decode(read_bytes(path, limit), path)
 
 
+def newline_of(text: str) -> str:
+    """The line ending for what is added to this text."""
+    return "\r\n" if "\r\n" in text else "\n"
+
+
 class SourceText:
     """A file's text, with the line table that turns offsets into locations."""
 

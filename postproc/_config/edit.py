@@ -9,6 +9,7 @@ import tomlkit
 
 from postproc._config.spans import ConfigText, Key, Span
 from postproc._findings import Error
+from postproc._text import newline_of
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
@@ -36,7 +37,7 @@ def add_rules(config_text: str | None, rules: Iterable[NewRule]) -> str:
     try:
         as_list = isinstance(tomli.loads(text).get("redirects"), list)
         offset, addition = _addition(text, rules, as_list)
-        edited = text[:offset] + addition.replace("\n", "\r\n" if "\r\n" in text else "\n") + text[offset:]
+        edited = text[:offset] + addition.replace("\n", newline_of(text)) + text[offset:]
         tomli.loads(edited)
     except tomli.TOMLDecodeError as problem:
         raise Error(f"cannot add the rules to the config: {problem}") from None

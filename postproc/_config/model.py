@@ -1,6 +1,6 @@
 """The config, as the rest of the package sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,6 +29,11 @@ class Rule:
     target: Url
     entry: Entry
     expanded: bool = False
+
+
+def entries_of(rules: Iterable[Rule]) -> Iterable[Entry]:
+    """Each entry once, since a pattern's rules share theirs."""
+    return {rule.entry.key: rule.entry for rule in rules}.values()
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from postproc._findings import Error, Finding, invalid
 from postproc._hosts.dialect import JsonLayout
 from postproc._site.record import digest
-from postproc._text import SourceText
+from postproc._text import SourceText, newline_of
 
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"?|//[^\r\n]*|/\*.*?(?:\*/|\Z)', re.DOTALL)
 _BETWEEN = re.compile(r"[\s,:]*")
@@ -44,7 +44,7 @@ class JsonFile:
         """`recorded` has the digests of the rules that postproc wrote; `is_site` knows the site's `public` folder."""
         self._key = layout.key
         self.text = SourceText(name, content)
-        self._newline = "\r\n" if "\r\n" in content else "\n"
+        self._newline = newline_of(content)
         indent = re.search(r'^([ \t]+)"', content, re.MULTILINE)
         self._step = indent[1] if indent else "  "
         # Firebase allows comments.

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from postproc._findings import Finding, invalid
 from postproc._hosts.dialect import NativeRule, TextLayout
-from postproc._text import SourceText
+from postproc._text import SourceText, newline_of
 
 VERSION = "1"
 _BEGIN = f"# postproc begin {VERSION}: `postproc apply` replaces the lines from here to `postproc end`"
@@ -37,7 +37,7 @@ class TextFile:
     def __init__(self, layout: TextLayout, name: str, content: str, folder: str, *, managed: bool) -> None:
         self._layout = layout
         self._folder = folder
-        self._newline = "\r\n" if "\r\n" in content else "\n"
+        self._newline = newline_of(content)
         self._lines: list[str] = _LINE.findall(content)
         self._block = _find_block(SourceText(name, content), self._lines) if managed else range(0)
         # With the block blanked out, the other lines keep their numbers.

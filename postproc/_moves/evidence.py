@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 from postproc._moves import paths
 from postproc._releases.model import Content, Entry
 from postproc._releases.words import subject_words, uses_of
+from postproc._suggest import differ_in_numbers
 
 _Key = TypeVar("_Key")
 _T = TypeVar("_T")
@@ -77,7 +78,7 @@ class Pair:
     def changes_subject(self) -> bool:
         """One text about two things, as with "Using MySQL" and "Using SQLite", or the notes of two versions."""
         before, after = self.before, self.after
-        if paths.differ_in_numbers(before.title, after.title):
+        if differ_in_numbers(before.title, after.title):
             return True
         ours, theirs = subject_words(before.title, self.old), subject_words(after.title, self.new)
         dropped = any(3 * uses_of(word, after.words) <= before.topic[word] for word in before.topic.keys() - theirs)

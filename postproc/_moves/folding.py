@@ -1,11 +1,11 @@
 """Fold the moves of a folder's pages into one pattern."""
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from postproc._moves.evidence import FEW, group
+from postproc._patterns import starting_with
 from postproc._urls import folders_above, is_page, readable
 
 _ENDINGS = ("/index.html", ".html", ".htm")
@@ -72,11 +72,9 @@ def fold_moves(
     ordered = sorted(targets)
 
     def is_fair(fold: Fold, saved: int) -> bool:
-        for index in range(bisect_left(ordered, fold.target), len(ordered)):
-            if not ordered[index].startswith(fold.target):
-                break
-            source = fold.backwards(ordered[index])
-            if source is None or source in answered or moves.get(source) == ordered[index]:
+        for target in starting_with(ordered, fold.target):
+            source = fold.backwards(target)
+            if source is None or source in answered or moves.get(source) == target:
                 continue
             saved -= 1
             if source in undecided or saved <= 0:

@@ -7,7 +7,7 @@ from postproc._moves import paths
 from postproc._moves.evidence import FEW, group
 from postproc._moves.pages import Move
 from postproc._releases.model import Entry
-from postproc._suggest import NearNames
+from postproc._suggest import NearNames, differ_in_numbers
 from postproc._urls import file_for
 
 _SURE_VOTES = 2
@@ -114,7 +114,7 @@ class _Names:
         for place, votes, folder in self.neighbours.expected(path):
             if votes < _SURE_VOTES or place in self.stayed:
                 continue
-            is_other_version = paths.differ_in_numbers("/".join(route), "/".join(place))
+            is_other_version = differ_in_numbers("/".join(route), "/".join(place))
             is_no_chance = place in told or (votes >= _SURE_COMMON_VOTES and not is_other_version)
             claim = is_no_chance and votes >= _SURE_SHARE * self.lost_under[folder], votes
             for target in self.by_route.get(place, ()):

@@ -70,10 +70,6 @@ def slug(path: str) -> Route:
     return tuple(filter(None, re.split(r"[\W_]+", name)))
 
 
-def differ_in_numbers(old: str, new: str) -> bool:
-    return old != new and _DIGITS.sub("0", old) == _DIGITS.sub("0", new)
-
-
 def is_serial(path: str) -> bool:
     """`ch03s02` and `page/2` name a position, which another page may hold by now."""
     return _SERIAL.fullmatch(route(path)[-1]) is not None

@@ -1,13 +1,13 @@
 """Fit the native rules into what the host allows, with wildcards if exact rules would not fit."""
 
-from bisect import bisect_left
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
 from postproc._config.model import PatternRule, Rule
 from postproc._hosts.dialect import InexpressibleError, NativeRule
 from postproc._hosts.host_file import HostFile
+from postproc._patterns import starting_with
 from postproc._redirects.native import Part, Wish, Wisher
 from postproc._urls import Url
 
@@ -44,13 +44,6 @@ def _room_in(host_file: HostFile) -> _Room:
     return _Room(dialect.most_rules - exact, size, dialect.most_wildcards - (len(theirs) - exact))
 
 
-def _starting_with(ordered: Sequence[str], prefix: str) -> Iterator[str]:
-    for index in range(bisect_left(ordered, prefix), len(ordered)):
-        if not ordered[index].startswith(prefix):
-            break
-        yield ordered[index]
-
-
 def _folder_move(pattern: PatternRule) -> tuple[str, str] | None:
     """The two folders of a pattern such as `old/*` to `new/*`."""
     source, target = pattern.source, pattern.target
@@ -67,7 +60,6 @@ def _folder_move(pattern: PatternRule) -> tuple[str, str] | None:
 class _Fitter:
     def __init__(self, wisher: Wisher, host_file: HostFile, wishes: Sequence[Wish]) -> None:
         self.wisher = wisher
-        self.host_file = host_file
         self.room = _room_in(host_file)
         self.wishes = wishes
         self.exact: list[NativeRule] = []
@@ -89,18 +81,18 @@ class _Fitter:
         # What a wildcard must not hide. Lower case serves the hosts that may ignore case.
         in_use = sorted(
             [(root + path).lower() for file in wisher.real for path in wisher.host.spellings(file)]
-            + [rule.source.literals[0].lower() for rule in self.host_file.hand_rules.rules]
+            + [rule.source.literals[0].lower() for rule in wisher.hand_rules.rules]
         )
         lowered_sources = sorted(path.lower() for path in wisher.owners)
         paths = sorted(wisher.owners)
         moves = [(move, pattern) for pattern in wisher.config.patterns if (move := _folder_move(pattern))]
         for (old, new), pattern in sorted(moves, key=lambda entry: -len(entry[0][0])):
-            if new.lower().startswith(old.lower()) or any(_starting_with(in_use, (root + old).lower())):
+            if new.lower().startswith(old.lower()) or any(starting_with(in_use, (root + old).lower())):
                 continue
-            inside = list(_starting_with(paths, old))
-            if len(inside) != sum(1 for _ in _starting_with(lowered_sources, old.lower())):
+            inside = list(starting_with(paths, old))
+            if len(inside) != sum(1 for _ in starting_with(lowered_sources, old.lower())):
                 continue
-            files = {*_starting_with(sources, old), *(wisher.owners[path].file for path in inside)}
+            files = {*starting_with(sources, old), *(wisher.owners[path].file for path in inside)}
             self.try_wildcard(old, new, pattern.entry.status, [by_file[file] for file in sorted(files)])
 
     def try_wildcard(self, old: str, new: str, status: int, wishes: Sequence[Wish]) -> None:
@@ -110,7 +102,7 @@ class _Fitter:
             return
         native = NativeRule(root + old, Url(root + new), dialect.status(status), wildcard=True)
         try:
-            entries = dialect.entries(native)
+            measured = wisher.measured(native, (), optional=False)
         except InexpressibleError:
             return
         covered: dict[str, Rule] = {}
@@ -122,10 +114,10 @@ class _Fitter:
                     covered.update((path, replace(wish.rule, target=Url(to))) for path, to in moved.items())
                 elif moved:
                     exceptions.append((wish, part))
-        size = sum(len(entry.encode()) + wisher.overhead for entry in entries)
-        itself = Part(native, (), 0 if dialect.wildcards_apart else len(entries), size, optional=False)
-        if covered and len(entries) <= self.room.wildcards and self.room.take([itself, *(p for _, p in exceptions)]):
-            self.room.wildcards -= len(entries)
+        itself = measured._replace(entries=0) if dialect.wildcards_apart else measured
+        needed = [itself, *(part for _, part in exceptions)]
+        if covered and measured.entries <= self.room.wildcards and self.room.take(needed):
+            self.room.wildcards -= measured.entries
             self.wildcards.append(native)
             self.table.update(covered)
             for wish, part in exceptions:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, NamedTuple
 
-from postproc._config.model import Config, Rule
+from postproc._config.model import Config, Rule, entries_of
 from postproc._findings import Finding, counted
 from postproc._hosts.unpublished import omission_of
 from postproc._redirects import slips
@@ -170,7 +170,7 @@ def _unpublished(
         if match := omission.names.match(file):
             causes.setdefault(match[0], []).append(rule)
     for name, rules in causes.items():
-        places = tuple(config.at_source(entry, "needs it") for entry in {r.entry.key: r.entry for r in rules}.values())
+        places = tuple(config.at_source(entry, "needs it") for entry in entries_of(rules))
         yield Finding("unpublished-file", omission.message(Url(name)), places, help=omission.cure, url=str(Url(name)))
 
 
@@ -180,8 +180,7 @@ def _trouble(config: Config, code: str, cause: str, rules: list[Rule]) -> Findin
         message, label, cure = f"a redirect page stands in for {sources}: {cause}", "gets a page", _FALLBACK_CURE
     else:
         message, label, cure = f"{sources} cannot be redirected: {cause}", "would not work", _LIMIT_CURE
-    entries = {rule.entry.key: rule.entry for rule in rules}
-    places = tuple(sorted((config.at_source(entry, label) for entry in entries.values()), key=lambda at: at.line or 0))
+    places = tuple(sorted((config.at_source(entry, label) for entry in entries_of(rules)), key=lambda at: at.line or 0))
     return Finding(code, message, places, help=cure, url=str(rules[0].source))
 
 

@@ -51,7 +51,7 @@ class Wisher:
         self.declared = declared
         self.dialect = host_file.dialect
         self.hand_rules = host_file.hand_rules
-        self.overhead = host_file.content.bytes_per_entry
+        self._overhead = host_file.content.bytes_per_entry
         self.findings: list[Finding] = []
         # The files of the redirects that hand-written rules disagree with.
         self.conflicts: set[str] = set()
@@ -195,11 +195,11 @@ class Wisher:
         sent = target if target.external else target._replace(path=root + target.path)
         native = NativeRule(root + path, sent, wish.rule.entry.status, forced=self._may_force(wish, paths))
         optional = not wish.alone and not wish.no_page and all(ends.get(other, other) != other for other in paths)
-        return self._measured(native, tuple(paths), optional=optional)
+        return self.measured(native, tuple(paths), optional=optional)
 
-    def _measured(self, native: NativeRule, paths: tuple[str, ...], *, optional: bool) -> Part:
+    def measured(self, native: NativeRule, paths: tuple[str, ...], *, optional: bool) -> Part:
         entries = self.dialect.entries(native)
-        size = sum(len(entry.encode()) + self.overhead for entry in entries)
+        size = sum(len(entry.encode()) + self._overhead for entry in entries)
         return Part(native, paths, len(entries), size, optional)
 
     def _bare_root(self, part: Part) -> Iterator[Part]:
@@ -207,7 +207,7 @@ class Wisher:
         root = self.config.base.path
         is_needed = part.native.source == root != "/" and self.host.serves_bare_folders
         if is_needed and root[:-1] not in self.dialect.covers(root):
-            yield self._measured(part.native._replace(source=root[:-1]), part.paths, optional=part.optional)
+            yield self.measured(part.native._replace(source=root[:-1]), part.paths, optional=part.optional)
 
     def _may_force(self, wish: Wish, paths: Sequence[str]) -> bool:
         """Raises where letter case would let a rule catch a URL that is not its own."""

@@ -26,10 +26,14 @@ if TYPE_CHECKING:
 class Plan:
     redirects: list[Redirect]
     delivery: Delivery
-    # The site as it will be served, and as the list spells it out, hop by hop.
-    resolver: Resolver
+    # The site as the list spells it out, hop by hop.
     declared: Resolver
     findings: list[Finding]
+
+    @property
+    def resolver(self) -> Resolver:
+        """The site as it will be served."""
+        return self.delivery.resolver
 
     @property
     def rules(self) -> Iterator[Rule]:
@@ -81,7 +85,7 @@ def plan_redirects(
     delivery = deliver(config, declared, redirects, host_file)
     findings += delivery.findings
     findings.sort(key=lambda finding: [place.line or 0 for place in finding.locations[:1]])
-    return Plan(redirects, delivery, delivery.resolver, declared, findings)
+    return Plan(redirects, delivery, declared, findings)
 
 
 def _leads_somewhere(resolver: Resolver, rule: Rule) -> bool:

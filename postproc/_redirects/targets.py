@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from postproc._config.model import Config, Rule
+from postproc._config.model import Config, Rule, entries_of
 from postproc._explain import (
     chain_of,
     first_hops,
@@ -65,11 +65,10 @@ def _finding(config: Config, resolver: Resolver, code: str, url: Url, rules: lis
         suggestion = suggest_anchor(site, landing.file, url)
         cure = offer(suggestion, "name an anchor of that page, or leave the fragment out")
     label = f"ends at {url}" if hops else label
-    entries = {rule.entry.key: rule.entry for rule in rules}
     return Finding(
         code,
         message,
-        tuple(config.at_target(entry, label) for entry in entries.values()),
+        tuple(config.at_target(entry, label) for entry in entries_of(rules)),
         hop_locations(config, site, hops),
         help=cure,
         url=str(url),
