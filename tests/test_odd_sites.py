@@ -36,6 +36,19 @@ def urls(report):
     return sorted(finding["url"] for finding in report["findings"])
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a.css": r"a{background:url(\d800 x.png)}"},
+        {"a.css": r'@import "\dc80 x.png";'},
+        {"index.html": r"<style>a{background:url('\DFFF x.png')}</style>"},
+        {"index.html": r'<p style="background:url(\00d800x.png)">'},
+    ],
+)
+def test_a_css_escape_for_a_surrogate_is_the_replacement_character(project, files):
+    assert urls(project.site({"index.html": "", **files}).report("check", "site")) == ["\ufffdx.png"]
+
+
 def test_links_pipes_and_loops(project):
     hrefs = (
         "alias.html#a",

@@ -11,6 +11,8 @@ _MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\[^;:{}\s\"']*(?:\s[^;:{
 _TAKES_ELEMENT = frozenset({"filter", "backdrop-filter", "clip-path", "fill", "stroke"})
 _NOT_FETCHED = frozenset({"namespace", "supports", "document", "-moz-document"})
 _ONLY_FOR_IE = frozenset({"behavior", "-ms-behavior"})
+# CSS reads an escape for one of these as U+FFFD, but tinycss2 keeps it.
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class CssUrl(NamedTuple):
@@ -69,4 +71,5 @@ def _urls_in(
         elif kind == "function" and not (at_rule == "import" and token.lower_name != "url"):
             pending.append((token.arguments, name, token.lower_name in ("url", "image-set", "-webkit-image-set")))
         elif (kind == "url" or (kind == "string" and strings_are_urls)) and token.value.lstrip()[:1] not in "#":
-            yield CssUrl(token.value, name in _TAKES_ELEMENT, token.source_line, token.source_column)
+            url = _SURROGATE.sub("\ufffd", token.value)
+            yield CssUrl(url, name in _TAKES_ELEMENT, token.source_line, token.source_column)
