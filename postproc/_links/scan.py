@@ -1,6 +1,7 @@
 """The work of one worker: parse a batch of files, and resolve each distinct link once per folder."""
 
 import re
+import zlib
 from array import array
 from collections.abc import Callable, Sequence
 from itertools import filterfalse
@@ -45,13 +46,23 @@ class Scanned(NamedTuple):
     ignored: int = 0
 
 
+class Packed:
+    """A list of strings without NUL, compressed: a large site's URLs would fill much of the parent's memory."""
+
+    def __init__(self, strings: Sequence[str]) -> None:
+        self._data = zlib.compress("\0".join(strings).encode(), level=1)
+
+    def unpack(self) -> list[str]:
+        return zlib.decompress(self._data).decode().split("\0")
+
+
 class Batch(NamedTuple):
-    """The files share two lists, each kept as one string joined by NUL."""
+    """The files share two lists."""
 
     files: dict[str, Scanned]
     # "kind text", as `locate` wants them.
-    texts: str
-    targets: str
+    texts: Packed
+    targets: Packed
 
 
 def holds_links(file: str, base: Base) -> bool:
@@ -153,7 +164,7 @@ def scan(root: str, base: Base, host: Host, files: Sequence[str]) -> Batch:
             scanned.append(Scanned(Page(), ()))
         except BadSitemapError as problem:
             scanned.append(Scanned(Page(problem=str(problem)), ()))
-    return Batch(dict(zip(files, scanned, strict=True)), "\0".join(numbers.texts), "\0".join(numbers.targets))
+    return Batch(dict(zip(files, scanned, strict=True)), Packed(numbers.texts), Packed(numbers.targets))
 
 
 def _scan_page(data: bytes, path: str, numbers: _Numbers) -> Scanned:

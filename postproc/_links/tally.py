@@ -19,7 +19,7 @@ class Tally(NamedTuple):
 def checked_targets(batches: Iterable[Batch], site: Site, exclude: Globs) -> set[str]:
     targets: set[str] = set()
     for batch in batches:
-        listed = batch.targets.split("\0")
+        listed = batch.targets.unpack()
         checked = [each for file, each in batch.files.items() if file in site.files and not exclude.match(file)]
         if len(checked) == len(batch.files):
             targets.update(listed)
@@ -33,8 +33,8 @@ def tally(batches: Iterable[Batch], verdicts: Mapping[str, Verdict], site: Site,
     total = ignored = unchecked = 0
     faults: dict[Fault, None] = {}
     for batch in batches:
-        texts = batch.texts.split("\0")
-        judged = list(map(verdicts.get, batch.targets.split("\0")))
+        texts: list[str] = []
+        judged = list(map(verdicts.get, batch.targets.unpack()))
         for file, scanned in batch.files.items():
             if file not in site.files:
                 continue
@@ -50,6 +50,7 @@ def tally(batches: Iterable[Batch], verdicts: Mapping[str, Verdict], site: Site,
                     ignored += verdict is Skip.IGNORED
                     unchecked += verdict is Skip.UNCHECKED
                 elif scanned.page.refresh is None or verdict.code != "link-through-redirect":
+                    texts = texts or batch.texts.unpack()
                     verdict.uses.setdefault(file, []).append(texts[number])
                     faults[verdict] = None
     return Tally(list(faults), Counter(checked=total - ignored - unchecked, ignored=ignored, unchecked=unchecked))
