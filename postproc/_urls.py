@@ -26,6 +26,8 @@ _ABSOLUTE = re.compile(r"[/\\]{2}|[a-z][a-z0-9+.-]*://|(?:https?|mailto|tel|sms|
 _UNSAFE_SCHEME = re.compile(r"(javascript|vbscript|data|blob|file):", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _RESERVED = re.compile(r"[%#?*{}\\\x00-\x1f\x7f\udc80-\udcff]|^ | $")
+# UTF-8 cannot spell these.
+SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class BadUrlError(ValueError):

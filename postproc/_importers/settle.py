@@ -1,6 +1,5 @@
 """Make the converted rules one list that means what the old one did, and that does not contradict itself."""
 
-import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,11 +11,10 @@ from postproc._importers.model import ForeignList, Item, UnconvertibleError
 from postproc._importers.overlap import SegmentTree, covers, overlaps
 from postproc._patterns import Pattern
 from postproc._redirects.expand import why_not_backwards
-from postproc._urls import BadUrlError, Url, decode, file_for, folders_above
+from postproc._urls import SURROGATE, BadUrlError, Url, decode, file_for, folders_above
 
 # A source's file, or a pattern's shape; then its fragment.
 _Place = tuple[object, str]
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Settled(NamedTuple):
@@ -98,7 +96,7 @@ class _Settler:
 
     def admit(self, new: NewRule, item: Item) -> NewRule | None:
         """The rule to add, or None if the config has it."""
-        if _SURROGATE.search(new.source + new.target):
+        if SURROGATE.search(new.source + new.target):
             raise UnconvertibleError("it holds half of a surrogate pair")
         rule = read_rule(new.source, new.target, Entry((), new.status, None, None), self.base)
         source, target = _sides(rule)

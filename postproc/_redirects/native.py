@@ -1,6 +1,5 @@
 """Which spellings of each source the host should redirect itself, before its capacity is counted."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -13,9 +12,7 @@ from postproc._hosts.hand_rules import Match
 from postproc._hosts.host_file import HostFile
 from postproc._redirects.flatten import Redirect
 from postproc._resolver import Resolver
-from postproc._urls import Url, is_page
-
-_NOT_UTF8 = re.compile("[\ud800-\udfff]")
+from postproc._urls import SURROGATE, Url, is_page
 
 
 class Part(NamedTuple):
@@ -185,7 +182,7 @@ class Wisher:
 
     def _part(self, wish: Wish, path: str, ends: dict[str, str]) -> Part:
         target, root, paths = wish.rule.target, self.config.base.path, self.covers(path)
-        if _NOT_UTF8.search(root + path):
+        if SURROGATE.search(root + path):
             raise InexpressibleError("gets rules only for sources that are UTF-8")
         for other in paths:
             owner = self.owners.get(other, wish.redirect)

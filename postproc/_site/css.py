@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+from postproc._urls import SURROGATE
+
 # CSS without one of these, or an escape that could spell one, holds no URL. The parser is slow enough to care.
 _MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\[^;:{}\s\"']*(?:\s[^;:{}\s\"']*){0,9}\(|@\w*\\", re.I)
 # These take an element of an SVG file. In an image or a font, a fragment need not be an id.
 _TAKES_ELEMENT = frozenset({"filter", "backdrop-filter", "clip-path", "fill", "stroke"})
 _NOT_FETCHED = frozenset({"namespace", "supports", "document", "-moz-document"})
 _ONLY_FOR_IE = frozenset({"behavior", "-ms-behavior"})
-# CSS reads an escape for one of these as U+FFFD, but tinycss2 keeps it.
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class CssUrl(NamedTuple):
@@ -71,5 +71,6 @@ def _urls_in(
         elif kind == "function" and not (at_rule == "import" and token.lower_name != "url"):
             pending.append((token.arguments, name, token.lower_name in ("url", "image-set", "-webkit-image-set")))
         elif (kind == "url" or (kind == "string" and strings_are_urls)) and token.value.lstrip()[:1] not in "#":
-            url = _SURROGATE.sub("\ufffd", token.value)
+            # CSS reads an escape for a surrogate as U+FFFD, but tinycss2 keeps it.
+            url = SURROGATE.sub("\ufffd", token.value)
             yield CssUrl(url, name in _TAKES_ELEMENT, token.source_line, token.source_column)
