@@ -233,8 +233,7 @@ class Resolver:
         """Servers merge doubled slashes, and a linked folder shows what its target holds or will hold."""
         listing = self.site.listing
         path = re.sub("/+", "/", url.path).lstrip("/") if "//" in "/" + url.path else url.path
-        path = listing.unaliased(path)
-        path = listing.physical(path) or path
+        path = listing.listed_name(path)
         if path == url.path or self.host.serve(path, self) is None:
             return None
         step = self.step(url._replace(path=path))

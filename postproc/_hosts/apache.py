@@ -1,8 +1,7 @@
-"""mod_rewrite rules, for `.htaccess` or for an include in the server's configuration."""
+"""mod_alias rules, for `.htaccess` or for an include in the server's configuration."""
 
 import re
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
 
 from postproc._hosts.dialect import (
     Dialect,
@@ -17,38 +16,27 @@ from postproc._hosts.dialect import (
 )
 from postproc._text import SourceText
 
-_GROUP = 250
+_GROUP_CHARACTERS = 4000
 _STATUS_WORDS = {"permanent": 301, "temp": 302, "seeother": 303}
 
 
-def _start(path: str, folder: str) -> str:
-    # Apache strips the folder of a `.htaccess` from the path, and leaves the whole path in a server's configuration.
-    return "^" + regex_of_bytes(path[len(folder) :]) if folder else "^/?" + regex_of_bytes(path[1:])
+def _entries(rule: NativeRule) -> list[str]:
+    if "${" in rule.source:
+        raise InexpressibleError("would read the `${` in a source as a variable")
+    source = re.sub(r'["\\]', r"\\\g<0>", rule.source)
+    line = f'Redirect {rule.status} "{source}" "{"".join(target_parts(rule.target, unsafe="$"))}"'
+    if max(len(line), len(regex_of_bytes(rule.source))) > _GROUP_CHARACTERS:
+        raise InexpressibleError("gets rules of up to 4,000 characters")
+    return [line]
 
 
-def _entries(rule: NativeRule, folder: str = "") -> list[str]:
-    path, query, fragment = (part.replace("%", r"\%") for part in target_parts(rule.target, unsafe="$"))
-    start, flags = f'RewriteRule "{_start(rule.source, folder)}$"', f"[R={rule.status},NE,L]"
-    lines = [f'{start} "{path}{query}{fragment}" {flags}']
-    if fragment and not query:
-        # Left to itself, Apache would put the visitor's query after the fragment.
-        lines[:0] = ["RewriteCond %{QUERY_STRING} .", f'{start} "{path}?%{{QUERY_STRING}}{fragment}" {flags}']
-    if max(map(len, lines)) > 8000:
-        raise InexpressibleError("allows about 8,000 characters for a line")
-    return lines
-
-
-def _block(rules: Sequence[NativeRule], folder: str) -> Iterator[str]:
-    yield from ("<IfModule mod_rewrite.c>", "RewriteEngine On")
-    rules = sorted(rules, key=lambda rule: rule.source)
-    for first in range(0, len(rules), _GROUP):
-        group = rules[first : first + _GROUP]
-        lines = [line for rule in group for line in _entries(rule, folder)]
-        if len(rules) > _GROUP:
-            # Rules are tried one by one, so a request skips each group whose start it does not share.
-            shared = _start(commonprefix([rule.source for rule in group]), folder)  # noqa: RUF071 (text, not folders)
-            yield f'RewriteRule "!{shared}" - [S={sum(line.startswith("RewriteRule") for line in lines)}]'
-        yield from lines
+def _block(rules: Sequence[NativeRule], _folder: str) -> Iterator[str]:
+    # Any mod_rewrite directive in a `.htaccess` would switch off the rewrite rules of the folders above it.
+    yield "<IfModule mod_alias.c>"
+    for rule in rules:
+        yield f'<If "%{{REQUEST_URI}} =~ m#^{regex_of_bytes(rule.source)}$#">'
+        yield from _entries(rule)
+        yield "</If>"
     yield "</IfModule>"
 
 

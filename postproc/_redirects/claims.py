@@ -59,7 +59,7 @@ class _Claimer:
         return {self.fold(folder): folder for folder in folders}
 
     def in_the_way(self, file: str) -> str | None:
-        key = self.fold(file)
+        key = self.fold(self.site.listing.listed_name(file))
         above = (self.real_files[folder] for folder in folders_above(key) if folder in self.real_files)
         return self.real_files.get(key) or self.real_folders.get(key) or next(above, None)
 
@@ -110,7 +110,8 @@ class _Claimer:
 
     def claim_section(self, rule: Rule) -> None:
         file, name = file_for(rule.source.path), decode(rule.source.fragment)
-        if served := self.config.host.serve(rule.source.path, self.site.files):
+        path = rule.source.path
+        if served := self.config.host.serve(self.site.listing.listed_name(path), self.site.files):
             file = served.file
         if file in self.site.files:
             page = self.site.page(file)

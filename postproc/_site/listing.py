@@ -38,13 +38,17 @@ class Listing:
         """Where a write to `file` would land, or None if that is outside the site."""
         return _through(self.links, file) if self.links else file
 
-    def unaliased(self, path: str) -> str:
-        return _through(self.aliases, path) or "" if self.aliases else path
+    def listed_name(self, path: str) -> str:
+        """The name under which the listing has whatever lies at `path`, through any chain of links."""
+        path = _through(self.aliases, path) or "" if self.aliases else path
+        physical = self.physical(path)
+        return path if physical is None else physical
 
 
 def _through(links: dict[str, str | None] | dict[str, str], path: str) -> str | None:
     for _ in range(_MOST_LINKS):
-        link = next((part for part in (*folders_above(path), path) if part in links), None)
+        # The deepest link decides, since one that lies outside the site can lead back in.
+        link = next((part for part in (path, *reversed(folders_above(path))) if part in links), None)
         if link is None:
             break
         if (target := links[link]) is None:
