@@ -10,6 +10,7 @@ lint: .venv/dev.stamp
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+	$(BIN)/lint-imports
 
 demo: .venv/run.stamp
 	rm -rf build/demo && mkdir -p build && cp -R examples/site build/demo

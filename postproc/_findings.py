@@ -6,8 +6,14 @@ from typing import Literal, NamedTuple
 
 Severity = Literal["error", "warning"]
 
+# A brief report shows this many findings of each code, and this many places of each finding.
+BRIEF_FINDINGS = 50
+BRIEF_PLACES = 3
+
 
 class Code(NamedTuple):
+    """One kind of finding, with its default severity."""
+
     severity: Severity
     meaning: str
     # Going on despite these would damage a site or trap its visitors.
@@ -26,6 +32,8 @@ CODES = {
     "needs-server": Code("warning", "A page cannot stand in for this source, and the host has no redirects"),
     "host-limit": Code("error", "The host would drop or misread a rule, and no page can stand in"),
     "page-fallback": Code("warning", "The host cannot take a rule, so a redirect page stands in"),
+    "broken-host-rule": Code("warning", "A hand-written rule leads nowhere, loops, or is dropped by the host"),
+    "stale-compressed-copy": Code("warning", "A compressed copy would hide a change to its page"),
     "unreadable-file": Code("error", "A file of the site cannot be read"),
     "broken-link": Code("error", "A link leads to no file"),
     "broken-fragment": Code("error", "A link leads to no anchor"),
@@ -105,6 +113,9 @@ class Report:
     summary: Mapping[str, int]
     changes: tuple[Change, ...] = ()
     notes: tuple[str, ...] = ()
+    # The command that made it, and the folder that it ran on.
+    _command: str = field(default="", repr=False, compare=False)
+    _site: str = field(default="", repr=False, compare=False)
 
 
 class Error(Exception):

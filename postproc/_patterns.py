@@ -1,11 +1,10 @@
 """Patterns with `*` and `{name}`, matched in either direction, and the simpler globs of settings."""
 
-import fnmatch
-import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import islice
-from typing import Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from postproc._names import apply_filter
 from postproc._urls import Url, decode, encode
@@ -64,6 +63,13 @@ class Pattern(NamedTuple):
         if not matched:
             failed.add((index, start))
 
+    def example_values(self) -> dict[str, str]:
+        """Values that make one URL of the pattern, which no site is likely to have."""
+        return {capture.name: "postproc-example" for capture in self.captures}
+
+    def with_literals(self, change: Callable[[str], str]) -> "Pattern":
+        return Pattern(tuple(map(change, self.literals)), self.captures)
+
     def fill(self, values: Mapping[str, str], escape: Callable[[str], str] = str) -> str:
         text = self.literals[0]
         for capture, literal in zip(self.captures, self.literals[1:], strict=True):
@@ -75,10 +81,19 @@ class Pattern(NamedTuple):
 
 
 class UrlPattern(NamedTuple):
+    """A `Url` with captures in it."""
+
     path: Pattern
     query: Pattern
     fragment: Pattern
     external: bool
+
+    @classmethod
+    def exact(cls, url: Url) -> "UrlPattern":
+        return cls(Pattern((url.path,)), Pattern((url.query,)), Pattern((url.fragment,)), url.external)
+
+    def without_suffix(self) -> "UrlPattern":
+        return self._replace(query=Pattern(("",)), fragment=Pattern(("",)))
 
     @property
     def captures(self) -> tuple[Capture, ...]:
@@ -93,21 +108,64 @@ class UrlPattern(NamedTuple):
         )
 
 
-class PrefixIndex(Generic[_T]):
-    """Finds the patterns whose literal prefix fits a text, longest first, without trying them all."""
+class PatternIndex(Generic[_T]):
+    """Finds the patterns that may match a text, without trying them all.
+
+    Each is filed under the one of its literals that the fewest patterns share, wherever in the pattern that stands.
+    """
 
     def __init__(self, entries: Iterable[tuple[Pattern, _T]]) -> None:
-        self._by_prefix: dict[str, list[tuple[str, _T]]] = {}
-        for pattern, value in entries:
-            self._by_prefix.setdefault(pattern.literals[0], []).append((pattern.literals[-1], value))
-        self._lengths = sorted({len(prefix) for prefix in self._by_prefix}, reverse=True)
+        self._entries = sorted(entries, key=lambda entry: -len(entry[0].literals[0]))
+        shared_by = Counter(literal for pattern, _ in self._entries for literal in set(pattern.literals))
+        self._starts, self._middles = _Trie(), _Trie()
+        # Spelt backwards.
+        self._ends = _Trie()
+        for number, (pattern, _) in enumerate(self._entries):
+            literals = pattern.literals
+            rarest = min(filter(None, literals), key=shared_by.__getitem__, default="")
+            if rarest == literals[0]:
+                self._starts.add(rarest, number)
+            elif rarest == literals[-1]:
+                self._ends.add(rarest[::-1], number)
+            else:
+                self._middles.add(rarest, number)
 
     def candidates(self, text: str) -> Iterator[_T]:
-        for length in self._lengths:
-            if length <= len(text):
-                for suffix, value in self._by_prefix.get(text[:length], ()):
-                    if text.endswith(suffix):
-                        yield value
+        """The patterns whose first and last literals fit, those with the longest first literal first."""
+        numbers = self._starts.found_at(text, 0) + self._ends.found_at(text[::-1], 0)
+        for start in range(len(text)) if self._middles else ():
+            numbers += self._middles.found_at(text, start)
+        for number in sorted(set(numbers)):
+            pattern, value = self._entries[number]
+            if text.startswith(pattern.literals[0]) and text.endswith(pattern.literals[-1]):
+                yield value
+
+
+class _Trie:
+    """Numbers filed under words, as nested dicts of characters. The empty key holds those of the word so far."""
+
+    def __init__(self) -> None:
+        self._root: dict[str, Any] = {}
+
+    def __bool__(self) -> bool:
+        return bool(self._root)
+
+    def add(self, word: str, number: int) -> None:
+        node = self._root
+        for character in word:
+            node = node.setdefault(character, {})
+        node.setdefault("", []).append(number)
+
+    def found_at(self, text: str, start: int) -> list[int]:
+        """The numbers of all the words that `text` has at this offset."""
+        node = self._root
+        numbers: list[int] = list(node.get("", ()))
+        for offset in range(start, len(text)):
+            if text[offset] not in node:
+                break
+            node = node[text[offset]]
+            numbers += node.get("", ())
+        return numbers
 
 
 def starting_with(ordered: Sequence[str], prefix: str) -> Iterator[str]:
@@ -122,20 +180,39 @@ class Globs:
     """The values of `exclude` or `ignore`, in which only `*` is special."""
 
     def __init__(self, globs: Iterable[str]) -> None:
-        expressions = [fnmatch.translate(re.sub(r"[\[?]", r"[\g<0>]", decode(glob))) for glob in globs]
-        self._expression = re.compile("|".join(expressions)) if expressions else None
+        patterns = [_glob_pattern(glob) for glob in dict.fromkeys(globs)]
+        self._is_empty = not patterns
+        self._index = PatternIndex((pattern, pattern) for pattern in patterns)
 
     def __bool__(self) -> bool:
-        return self._expression is not None
+        return not self._is_empty
 
     def match(self, text: str) -> bool:
-        return self._expression is not None and self._expression.match(text) is not None
+        return not self._is_empty and any(_fits(each.literals, text) for each in self._index.candidates(text))
 
     def match_url(self, url: Url) -> bool:
         """A glob for a page covers its queries and fragments too."""
-        if self._expression is None:
+        if self._is_empty:
             return False
         path = decode(url.path) if url.external else url.path
         pages = [path, f"{path}?{decode(url.query)}"] if url.query else [path]
         sections = [f"{page}#{decode(url.fragment)}" for page in pages if url.fragment]
         return any(map(self.match, pages + sections))
+
+
+def _glob_pattern(glob: str) -> Pattern:
+    literals = decode(glob).split("*")
+    return Pattern(tuple(literals), tuple(Capture(f"*{number}") for number in range(1, len(literals))))
+
+
+def _fits(literals: Sequence[str], text: str) -> bool:
+    """Whether a text that starts with the first literal and ends with the last has the others between, in order."""
+    if len(literals) == 1:
+        return text == literals[0]
+    position, end = len(literals[0]), len(text) - len(literals[-1])
+    for literal in literals[1:-1]:
+        position = text.find(literal, position, end)
+        if position < 0:
+            return False
+        position += len(literal)
+    return position <= end

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 
-from postproc._urls import file_for, folder_of, is_page
+from postproc._urls import file_for, folder_of, is_index, is_page, page_stem
 
 _NEIGHBOURS = 12
 _DIGITS = re.compile(r"\d+")
@@ -51,9 +51,7 @@ class NearNames:
 
 def page_name(file: str) -> str:
     """`guide/setup.html` and `guide/setup/index.html` are both named `setup`."""
-    if is_page(file):
-        file = file.removesuffix("/index.html") if file.endswith("/index.html") else file.rpartition(".")[0]
-    return file.rpartition("/")[2]
+    return (page_stem(file) or file.rpartition(".")[0]).rpartition("/")[2]
 
 
 class NearFiles:
@@ -85,10 +83,10 @@ class NearFiles:
                 return _spelt_like(path, twin), True
         name = page_name(file)
         namesakes = self._by_name.get(name.lower(), [])
-        stem = path.rstrip("/").removesuffix("/index.html")
+        stem = page_stem(path.rstrip("/"))
         if is_page(stem) or stem.endswith((".md", ".rst")):
             stem = stem.rpartition(".")[0]
-        guess = next((other for other in (f"{stem}.html", f"{stem}/index.html") if other in self._files), None)
+        guess = next((other for other in (f"{stem}.html", file_for(f"{stem}/")) if other in self._files), None)
         guess = guess or self._near.find(file, max(1, min(3, len(name) // 4)))
         if guess is None and 0 < len(namesakes) <= _NEIGHBOURS:
             parts = set(file.split("/"))
@@ -97,4 +95,4 @@ class NearFiles:
 
 
 def _spelt_like(path: str, file: str) -> str:
-    return folder_of(file) if file.endswith("/index.html") and not is_page(path) else file
+    return folder_of(file) if is_index(file) and "/" in file and not is_page(path) else file

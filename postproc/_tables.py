@@ -7,11 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
-from pathlib import Path
 from typing import NamedTuple
 
 from postproc._findings import Error
-from postproc._text import read_text
 
 _SEPARATORS = "\t,;|"
 _SAMPLE_CHARACTERS = 100_000
@@ -28,10 +26,6 @@ class Row(NamedTuple):
 
     def cell(self, index: int | None) -> str:
         return self.cells[index] if index is not None and index < len(self.cells) else ""
-
-
-def read_rows(path: Path) -> list[Row]:
-    return parse_rows(read_text(path), str(path))
 
 
 def parse_rows(text: str, file: str) -> list[Row]:

@@ -1,6 +1,7 @@
 """Text files that people wrote: reading them, and pointing into them."""
 
 from bisect import bisect_right
+from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from functools import cached_property
 from itertools import accumulate
 from pathlib import Path
@@ -10,6 +11,7 @@ import webencodings
 from postproc import _limits
 from postproc._findings import Error, Excerpt, Location
 
+_ENCODINGS = {BOM_UTF8: "utf-8", BOM_UTF16_LE: "utf-16-le", BOM_UTF16_BE: "utf-16-be", b"": "utf-8"}
 _WINDOW = 48
 _LONGEST_MARK = 120
 
@@ -37,6 +39,12 @@ def decode(data: bytes, name: object) -> str:
     return text
 
 
+def encode_like(text: str, original: bytes) -> bytes:
+    """The way back from `decode`: the encoding and the byte order mark of `original` stay."""
+    mark = next(filter(original.startswith, _ENCODINGS))
+    return mark + text.encode(_ENCODINGS[mark])
+
+
 def read_text(path: Path, limit: int = _limits.LIST_BYTES) -> str:
     return decode(read_bytes(path, limit), path)
 
@@ -62,8 +70,11 @@ class SourceText:
     def offset(self, line: int, column: int = 1) -> int:
         return min(self._starts[min(line, len(self._starts) - 1) - 1] + column - 1, len(self.text))
 
+    def line_number(self, offset: int) -> int:
+        return bisect_right(self._starts, offset)
+
     def span(self, start: int, end: int, label: str = "", text: str | None = None) -> Location:
-        line = bisect_right(self._starts, start)
+        line = self.line_number(start)
         first, last = self._starts[line - 1], self._starts[line]
         stop = min(end, last, start + _LONGEST_MARK)
         left, right = max(first, start - _WINDOW), min(last, stop + _WINDOW)

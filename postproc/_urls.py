@@ -11,7 +11,9 @@ import can_ada
 
 from postproc import _limits
 
+INDEX_FILE = "index.html"
 PAGE_EXTENSIONS = (".html", ".htm")
+COMPRESSED_ENDINGS = (".gz", ".br", ".zst")
 DOWNLOAD_EXTENSIONS = frozenset(
     """7z apk atom bz2 csv deb dmg doc docx epub exe gz ics ipynb iso jar mobi msi odp ods odt pdf ppt pptx ps rar rpm
     rss rtf tar tgz tsv whl xls xlsx xz zip zst""".split()  # noqa: SIM905
@@ -26,16 +28,17 @@ _ABSOLUTE = re.compile(r"[/\\]{2}|[a-z][a-z0-9+.-]*://|(?:https?|mailto|tel|sms|
 _UNSAFE_SCHEME = re.compile(r"(javascript|vbscript|data|blob|file):", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _RESERVED = re.compile(r"[%#?*{}\\\x00-\x1f\x7f\udc80-\udcff]|^ | $")
+_WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²³]", re.IGNORECASE)
 # UTF-8 cannot spell these.
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class BadUrlError(ValueError):
-    """Text that cannot be used as a URL, with the cure if there is one."""
+    """Text that cannot be used as a URL, with a hint if there is one."""
 
-    def __init__(self, message: str, cure: str | None = None) -> None:
+    def __init__(self, message: str, hint: str | None = None) -> None:
         super().__init__(message)
-        self.cure = cure
+        self.hint = hint
 
 
 class Url(NamedTuple):
@@ -102,6 +105,14 @@ def is_page(path: str) -> bool:
     return path[-5:].lower().endswith(PAGE_EXTENSIONS)
 
 
+def is_compressed_copy(path: str) -> bool:
+    """Whether a server sends this file in place of a page or an asset, as it does `style.css.gz`."""
+    if not path.lower().endswith(COMPRESSED_ENDINGS):
+        return False
+    original = path.rpartition(".")[0]
+    return is_page(original) or extension(original) in FILE_EXTENSIONS - DOWNLOAD_EXTENSIONS
+
+
 def folder_of(path: str) -> str:
     """The folder with its final slash; empty at the root."""
     return path[: path.rfind("/") + 1]
@@ -112,11 +123,44 @@ def folders_above(path: str) -> list[str]:
     return [path[: match.start()] for match in re.finditer("/", path)]
 
 
+def is_index(path: str) -> bool:
+    return path == INDEX_FILE or path.endswith("/" + INDEX_FILE)
+
+
 def file_for(path: str) -> str:
     """The file that stands for a redirect's source."""
     if not path or path.endswith("/"):
-        return path + "index.html"
-    return path if is_page(path) or extension(path) in FILE_EXTENSIONS else path + "/index.html"
+        return path + INDEX_FILE
+    return path if is_page(path) or extension(path) in FILE_EXTENSIONS else f"{path}/{INDEX_FILE}"
+
+
+def paths_for(file: str) -> list[str]:
+    """The other way round: the paths that mean this file on every host, the longest first."""
+    if not is_index(file):
+        return [file]
+    folder = folder_of(file)
+    return [file, folder, folder[:-1]] if folder else [file, ""]
+
+
+def page_stem(path: str) -> str:
+    """`guide` for `guide/`, `guide.html` and `guide/index.html`."""
+    if is_index(path):
+        return folder_of(path)[:-1]
+    return path.rpartition(".")[0] if is_page(path) else path.removesuffix("/")
+
+
+class Place(NamedTuple):
+    """A destination. Two URLs reach the same place if these are equal."""
+
+    # The file, or the address on another site.
+    file: str
+    query: str
+    fragment: str
+
+
+def place_of(url: Url, file: str | None = None) -> Place:
+    """`file` is the one that the host serves for the URL. Where that is not known, the URL's spelling decides."""
+    return Place(file or (url.path if url.external else file_for(url.path)), decode(url.query), decode(url.fragment))
 
 
 def path_fault(file: str) -> str | None:
@@ -128,6 +172,18 @@ def path_fault(file: str) -> str | None:
         return "has an empty, `.` or `..` part"
     if max(map(len, names)) > _limits.NAME_BYTES or sum(map(len, names)) + len(names) > _limits.PATH_BYTES:
         return f"is over the limit of {_limits.NAME_BYTES} bytes for a name or {_limits.PATH_BYTES:,} for a path"
+    return None
+
+
+def windows_path_fault(file: str) -> str | None:
+    """Why Windows would take this path for a drive, a device, a hidden stream or another file, if it would."""
+    for name in file.split("/"):
+        if character := re.search(r'[<>:"|?*]', name):
+            return f"holds `{character[0]}`, which Windows does not allow in a name"
+        if _WINDOWS_DEVICE.fullmatch(name.partition(".")[0].rstrip(" ")):
+            return f"holds the name {name}, which is a device on Windows"
+        if name.endswith((".", " ")):
+            return "has a name that ends in a dot or a space, which Windows drops"
     return None
 
 
@@ -195,7 +251,7 @@ class Base:
         url = can_ada.parse(text)
         if url.search or url.hash:
             raise BadUrlError(f"{text!r} has a query or a fragment", "give only the address of the site's root")
-        return cls(url.origin, decode(url.pathname).removesuffix("index.html").rstrip("/") + "/")
+        return cls(url.origin, decode(url.pathname).removesuffix(INDEX_FILE).rstrip("/") + "/")
 
     @property
     def known(self) -> bool:

@@ -1,73 +1,217 @@
-"""The only module that changes files. Each one is replaced whole, or not at all."""
+"""The only module that changes files. Each is replaced whole or not at all, and only if it holds what was expected."""
 
 import os
 import re
 import stat
-from collections.abc import Iterable
-from contextlib import suppress
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from postproc._findings import Error
 
 # What a killed run may leave behind, and the next one clears away.
-LEFTOVER = re.compile(r"\.postproc-[0-9a-f]{16}\.tmp")
+TEMPORARY_NAME = re.compile(r"\.postproc-[0-9a-f]{16}\.tmp")
 
 
 class Write(NamedTuple):
+    """One change to one file. The file is never a symbolic link: name what the link leads to."""
+
     path: str
     # None removes the file.
     content: bytes | None
+    # What the file held when the change was decided. None if there was nothing at this path.
+    expected: bytes | None
     # The file holds work that cannot be generated again, so it must survive a power cut too.
     precious: bool = False
+    # The folder that the write must not leave through a symbolic link.
+    inside: Path | None = None
 
 
-def write_file(path: Path, content: bytes) -> None:
+def write_file(path: Path, content: bytes, *, expected: bytes | None) -> None:
     """Replace a file that the user named. A link to it stays a link."""
+    carry_out([Write(os.path.realpath(path), content, expected, precious=True)])
+
+
+def present_content(path: Path) -> bytes | None:
+    """What a write to a file that the user named would replace, or None if there is no such file."""
     if path.exists() and not path.is_file():
         raise Error(f"cannot write {path}: it is not an ordinary file")
-    carry_out([Write(os.path.realpath(path), content, precious=True)])
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as problem:
+        raise Error(f"cannot write {path}: {problem.strerror}") from None
 
 
-def carry_out(writes: Iterable[Write], site: Path | None = None) -> None:
-    """Do the writes in order. Folders of `site` that a removal empties are removed too."""
+def carry_out(writes: Sequence[Write], leftovers: Iterable[str] = ()) -> None:
+    """Check every write, then do them in order. `leftovers` are temporary files that were seen in the site."""
+    folders = {os.path.realpath(write.inside or os.path.dirname(write.path)) for write in writes}
+    with _locked(folders):
+        _check_all(writes)
+        _clear([*leftovers, *(path for folder in folders for path in _temporary_files(folder))])
+        for number, write in enumerate(writes):
+            with _explaining_failure(write):
+                _do(write, "run again" if number else "nothing was written")
+
+
+@contextmanager
+def _explaining_failure(write: Write) -> Iterator[None]:
+    try:
+        yield
+    except OSError as problem:
+        raise Error(f"cannot write {write.path}: {problem.strerror}; mend that and run again") from None
+    except UnicodeEncodeError:
+        raise Error(f"cannot write {write.path} in this locale; set PYTHONUTF8=1 and run again") from None
+
+
+@contextmanager
+def _locked(folders: Iterable[str]) -> Iterator[None]:
+    """Make another run wait, so that it neither acts between our check and our write nor clears our temporary file."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            import fcntl
+
+            for folder in sorted(folders):
+                # A folder that is not there yet, or a network disk without locks, leaves only the checks.
+                with suppress(OSError, UnicodeEncodeError):
+                    descriptor = os.open(folder, os.O_RDONLY)
+                    stack.callback(os.close, descriptor)
+                    fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+
+
+def _temporary_files(folder: str) -> list[str]:
+    try:
+        return [os.path.join(folder, name) for name in os.listdir(folder) if TEMPORARY_NAME.fullmatch(name)]
+    except (OSError, UnicodeEncodeError):
+        return []
+
+
+def _clear(paths: Iterable[str]) -> None:
+    for path in paths:
+        with suppress(OSError):
+            os.unlink(path)
+
+
+def _check_all(writes: Sequence[Write]) -> None:
+    checked: set[str] = set()
+    # By inode, since a disk that ignores case has many names for one file.
+    removed: set[int] = set()
     for write in writes:
-        try:
-            if write.content is None:
-                _remove(Path(write.path), site)
-            else:
-                _replace(write.path, write.content, write.precious)
-        except OSError as problem:
-            raise Error(f"cannot write {write.path}: {problem.strerror}; mend that and run again") from None
-        except UnicodeEncodeError:
-            raise Error(f"cannot write {write.path} in this locale; set PYTHONUTF8=1 and run again") from None
+        # A later write to the same path expects what the earlier one will leave.
+        if write.path in checked:
+            continue
+        checked.add(write.path)
+        with _explaining_failure(write):
+            if (mismatch := _mismatch(write)) and not _is_made_free(write, removed):
+                raise _refusal(write, mismatch, "nothing was written")
+            if write.content is None and write.expected is not None:
+                removed.add(os.lstat(write.path).st_ino)
+
+
+def _is_made_free(write: Write, removed: set[int]) -> bool:
+    """Whether all that stands in a new file's way is removed by earlier writes."""
+    if write.expected is not None or not removed or _leaves_its_folder(write):
+        return False
+    obstacle = next(path for path in (Path(write.path), *Path(write.path).parents) if os.path.lexists(path))
+    files = [obstacle]
+    if stat.S_ISDIR(obstacle.lstat().st_mode):
+        files = [path for path in obstacle.rglob("*") if not stat.S_ISDIR(path.lstat().st_mode)]
+    return bool(files) and all(file.lstat().st_ino in removed or TEMPORARY_NAME.fullmatch(file.name) for file in files)
+
+
+def _leaves_its_folder(write: Write) -> bool:
+    """Whether the path is not below `inside`, or passes a symbolic link on its way down from there."""
+    if write.inside is None:
+        return False
+    root = os.path.join(write.inside, "")
+    if not write.path.startswith(root):
+        return True
+    for name in write.path[len(root) :].split(os.sep)[:-1]:
+        root = os.path.join(root, name)
+        if name == os.pardir or os.path.islink(root):
+            return True
+    return False
+
+
+def _mismatch(write: Write) -> str | None:
+    """How the disk differs from what the write expects, if it does."""
+    if _leaves_its_folder(write):
+        return f"its path leads through a symbolic link, or out of {write.inside}"
+    try:
+        found = os.lstat(write.path)
+    except FileNotFoundError:
+        return None if write.expected is None else "it has been removed since postproc read it"
+    except NotADirectoryError:
+        return "a file stands where it needs a folder"
+    if write.expected is None:
+        return "something is there that postproc did not expect, perhaps under another spelling of the name"
+    if not stat.S_ISREG(found.st_mode):
+        return "it is not an ordinary file"
+    if found.st_size != len(write.expected) or Path(write.path).read_bytes() != write.expected:
+        return "it has changed since postproc read it"
+    return None
+
+
+def _refusal(write: Write, mismatch: str, outcome: str) -> Error:
+    return Error(f"will not {'remove' if write.content is None else 'write'} {write.path}: {mismatch}; {outcome}")
+
+
+def _do(write: Write, outcome: str) -> None:
+    def check() -> None:
+        if mismatch := _mismatch(write):
+            raise _refusal(write, mismatch, outcome)
+
+    if write.content is None:
+        check()
+        _remove(Path(write.path), write.inside)
+        return
+    folder = os.path.dirname(write.path) or "."
+    if not os.path.isdir(folder):
+        check()
+        os.makedirs(folder)
+    temporary = os.path.join(folder, f".postproc-{os.urandom(8).hex()}.tmp")
+    try:
+        _fill(temporary, write.content, write)
+        check()
+        os.replace(temporary, write.path)
+    except BaseException:
+        _clear([temporary])
+        raise
+
+
+def _fill(temporary: str, content: bytes, write: Write) -> None:
+    # Not `tempfile`, whose mode 0600 would hide the page from the web server.
+    with open(temporary, "xb") as stream:
+        if write.expected is not None:
+            _copy_permissions(write.path, temporary)
+        stream.write(content)
+        if write.precious:
+            stream.flush()
+            os.fsync(stream.fileno())
+
+
+def _copy_permissions(original: str, copy: str) -> None:
+    try:
+        found = os.stat(original)
+    except FileNotFoundError:
+        return
+    if sys.platform != "win32":
+        # Only root may give a file away, but any member of its group may keep the group.
+        for owner, group in ((-1, found.st_gid), (found.st_uid, -1)):
+            with suppress(OSError):
+                os.chown(copy, owner, group)
+    os.chmod(copy, stat.S_IMODE(found.st_mode))
 
 
 def _remove(path: Path, site: Path | None) -> None:
+    """The folders of the site that this empties go too."""
     path.unlink(missing_ok=True)
     with suppress(OSError):
         for folder in path.parents:
             if site not in folder.parents:
                 break
             folder.rmdir()
-
-
-def _replace(path: str, content: bytes, precious: bool) -> None:
-    folder = os.path.dirname(path) or "."
-    if not os.path.isdir(folder):
-        os.makedirs(folder)
-    temporary = os.path.join(folder, f".postproc-{os.urandom(8).hex()}.tmp")
-    try:
-        # Not `tempfile`, whose mode 0600 would hide the page from the web server.
-        with open(temporary, "xb") as stream:
-            stream.write(content)
-            if precious:
-                stream.flush()
-                os.fsync(stream.fileno())
-        with suppress(FileNotFoundError):
-            os.chmod(temporary, stat.S_IMODE(os.stat(path).st_mode))
-        os.replace(temporary, path)
-    except BaseException:
-        with suppress(OSError):
-            os.unlink(temporary)
-        raise

@@ -10,7 +10,7 @@ from mkdocs.exceptions import PluginError
 from mkdocs.livereload import LiveReloadServer
 from mkdocs.plugins import BasePlugin, event_priority
 
-from postproc._generators import apply_after_build
+from postproc._plugin_support import apply_after_build
 
 __all__ = ["Plugin"]
 

@@ -10,7 +10,7 @@ from sphinx.environment import BuildEnvironment
 from sphinx.util import logging
 
 from postproc._findings import Error
-from postproc._generators import apply_after_build
+from postproc._plugin_support import apply_after_build
 from postproc._text import read_bytes
 from postproc._writer import Write, carry_out
 
@@ -49,8 +49,9 @@ def _refresh_output(app: Sphinx, env: BuildEnvironment) -> list[str]:
     current = [name for name in pages if name in env.found_docs]
     gone = set(pages.values()) - {pages[name] for name in current}
     try:
-        stale = [page for page in gone if page.is_file() and _SPHINX_PAGE in read_bytes(page)]
-        carry_out((Write(str(page), None) for page in stale), Path(app.outdir))
+        found = {page: read_bytes(page) for page in gone if page.is_file() and not page.is_symlink()}
+        stale = {page: content for page, content in found.items() if _SPHINX_PAGE in content}
+        carry_out([Write(str(page), None, content, inside=Path(app.outdir)) for page, content in stale.items()])
     except Error as problem:
         _log.error("postproc: %s", problem)
         app.statuscode = 1

@@ -14,9 +14,9 @@ from urllib.parse import unquote, urljoin
 import pytest
 from support import need, page
 
-from postproc._commands.prepare import prepare
+from postproc._commands.prepare import plan_for
 from postproc._config.load import load_config
-from postproc._site.listing import list_site
+from postproc._served.served_site import read_served_site
 from postproc._urls import file_for
 
 
@@ -146,7 +146,7 @@ def test_apache(project):
     project.site(site, '[site]\nbase_url = "http://site.test/docs/"\nprevious = "old.txt"\n')
     project.write({".htaccess": HTACCESS, "old.txt": "\n".join(VISITS.split())})
     config = imported(project, ".htaccess")
-    _, plan = prepare(config, list_site(project.root / "site"))
+    plan = plan_for(read_served_site(project.root / "site", config))
     rules = {file_for(rule.source.path): rule for rule in plan.rules}
     with apache(HTACCESS) as port:
         for visit in VISITS.split():

@@ -4,7 +4,6 @@ import json
 import re
 import tomllib
 from dataclasses import asdict
-from importlib.resources import files
 from pathlib import Path
 
 import pytest
@@ -14,11 +13,13 @@ from jsonschema import Draft7Validator
 from postproc._config.load import KEYS, parse_config
 from postproc._config.model import External
 from postproc._config.rules import RULE_KEYS, STATUSES
+from postproc._config.schema import config_schema
 from postproc._findings import CODES, Error
-from postproc._hosts.table import HOST_NAMES, SETTINGS
+from postproc._hosts.registry import HOST_NAMES
+from postproc._hosts.url_mapping import UrlSettings
 
 ROOT = Path(__file__).parent.parent
-SCHEMA = json.loads(files("postproc").joinpath("redirects.schema.json").read_text())
+SCHEMA = config_schema()
 TABLES = SCHEMA["properties"]
 VALIDATOR = Draft7Validator(SCHEMA)
 # Each is right for some key and wrong for most. The numbers lie on both sides of every bound.
@@ -44,7 +45,7 @@ def places():
         yield key, lambda value, key=key: {key: value}
     for table, keys in {**KEYS, "severity": CODES}.items():
         for key in (*keys, "unknown") if table not in ("", "outputs") else ():
-            base = {"host": next(iter(SETTINGS[key]))} if key in SETTINGS else {}
+            base = {"host": "vercel"} if key in UrlSettings._fields else {}
             yield f"{table}.{key}", lambda value, table=table, key=key, base=base: {table: {**base, key: value}}
     for key in (*KEYS["outputs"], "unknown"):
         yield f"outputs.{key}", lambda value, key=key: {"outputs": [{**output, key: value}]}

@@ -1,7 +1,8 @@
 import pytest
 
 from postproc._findings import Error
-from postproc._tables import Row, parse_rows, read_rows
+from postproc._tables import Row, parse_rows
+from postproc._text import read_text
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
@@ -12,7 +13,7 @@ def test_as_spreadsheets_save_it(tmp_path, separator, newline, encoding):
     path = tmp_path / "list.csv"
     path.write_bytes(newline.join(lines).replace("~", separator).encode(encoding))
     expected = [(3, ("old", "new")), (4, ("a,;é", "b")), (5, (f"two{newline}lines", "c")), (7, ("d", "e"))]
-    assert read_rows(path)[1:] == expected
+    assert parse_rows(read_text(path), path.name)[1:] == expected
 
 
 def test_a_declared_separator():

@@ -4,8 +4,9 @@ from typing import Any
 import click
 
 from postproc._cli import options
-from postproc._cli.output import Output
+from postproc._cli.output import ReportOutput
 from postproc._commands.apply import apply
+from postproc._commands.output_file import RunInputs
 
 
 @click.command("apply", short_help="Validate the redirects, then write them into a site.")
@@ -22,5 +23,5 @@ def command(
 
     With any error, nothing is written.
     """
-    shown = Output(format_name, output, everything)
+    shown = ReportOutput.chosen(format_name, output, everything, RunInputs(site, given["config"]))
     return shown.run(lambda: apply(site, dry_run=dry_run, jobs=jobs or 1, **given), dry_run=dry_run)

@@ -4,8 +4,9 @@ from typing import Any
 import click
 
 from postproc._cli import options
-from postproc._cli.output import Output, progress
+from postproc._cli.output import ReportOutput, progress
 from postproc._commands.check import CheckOptions, run_check
+from postproc._commands.output_file import RunInputs
 from postproc._config.load import load_config
 from postproc._findings import Report
 from postproc._workers import core_count
@@ -35,7 +36,8 @@ def command(
     **given: Any,
 ) -> int:
     """Check the redirects and every link and anchor of SITE, as if `apply` had run."""
-    shown = Output(format_name, output, everything)
+    inputs = RunInputs(site, config, (given["baseline"], given["sources"]))
+    shown = ReportOutput.chosen(format_name, output, everything, inputs)
 
     def check() -> Report:
         settings = load_config(config, base_url=base_url, host=host)

@@ -4,8 +4,9 @@ from typing import Any
 import click
 
 from postproc._cli import options
-from postproc._cli.output import Output
+from postproc._cli.output import ReportOutput
 from postproc._commands.diff import diff
+from postproc._commands.output_file import RunInputs
 from postproc._workers import core_count
 
 
@@ -24,4 +25,5 @@ def command(
 
     OLD is a built site, a snapshot, a sitemap, or a list of URLs as text or CSV.
     """
-    return Output(format_name, output, everything).run(lambda: diff(old, site, jobs=jobs or core_count(), **given))
+    shown = ReportOutput.chosen(format_name, output, everything, RunInputs(site, given["config"], [old]))
+    return shown.run(lambda: diff(old, site, jobs=jobs or core_count(), **given))

@@ -1,4 +1,3 @@
-import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -32,7 +31,7 @@ def command(file: Path, write: bool, **given: Any) -> int:
     imported = import_list(file, write=write, **given)
     if not write:
         echo(rules_as_toml(imported.rules), styled=False)
-    echo("".join(f"{printable(line)}\n" for line in _account(file, imported, write)), stream=sys.stderr)
+    echo("".join(f"{printable(line)}\n" for line in _account(file, imported, write)), to_stderr=True)
     return 0
 
 

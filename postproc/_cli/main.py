@@ -59,10 +59,16 @@ def main(argv: Sequence[str] | None = None) -> int:
     except click.Abort:
         return 130
     except (Error, OSError) as problem:
-        lines = "\n".join(map(printable, str(problem).split("\n")))
-        echo(f"{click.style('error', fg='red', bold=True)}: {lines}\n", stream=sys.stderr)
-        return 2
+        return _failed(str(problem))
+    except MemoryError:
+        return _failed("there is not enough memory; try again with --jobs 1, or give postproc more")
     return status
+
+
+def _failed(message: str) -> int:
+    lines = "\n".join(map(printable, message.split("\n")))
+    echo(f"{click.style('error', fg='red', bold=True)}: {lines}\n", to_stderr=True)
+    return 2
 
 
 def run() -> None:

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 import click
 
-from postproc._hosts.table import HOST_NAMES
+from postproc._hosts.registry import HOST_NAMES
 from postproc._reports.formats import FORMATS
 
 _Command = TypeVar("_Command", bound=Callable[..., Any])
@@ -37,7 +37,7 @@ jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(min=1), metavar="N", help="Worker processes.  [default: one per core]"
 )
 strict_option = click.option("--strict", is_flag=True, help="Fail on warnings too.")
-# These three make up an `Output`.
+# These three make up a `ReportOutput`.
 report_options = _all_of(
     click.option("--format", "format_name", type=click.Choice(FORMATS), default="text", help="The report's format."),
     click.option("--output", "-o", type=FILE, help="Write that format to FILE, and print the text report."),

@@ -4,30 +4,50 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TextIO
 
 import click
 
+from postproc._commands.output_file import OutputFile, RunInputs, claim_output
 from postproc._findings import Error, Report, make_report
 from postproc._reports import formats, text
-from postproc._writer import write_file
+
+STANDARD_OUTPUT = Path("-")
 
 
-def echo(content: str, *, styled: bool = True, stream: TextIO | None = None) -> None:
-    stream = stream or sys.stdout
+def echo(content: str, *, styled: bool = True, to_stderr: bool = False) -> None:
+    stream = sys.stderr if to_stderr else sys.stdout
+    # Python has no stream for a descriptor that was closed before it started.
+    if stream is None:
+        return
     if styled and not (stream.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"):
         content = click.unstyle(content)
     # Documents are UTF-8 wherever they go; text for people is in what their terminal can show.
     encoding = stream.encoding if styled else "utf-8"
     data = content.encode(encoding, "backslashreplace")
-    click.echo(data.decode(encoding) if styled else data, stream, nl=False, color=True)
+    try:
+        click.echo(data.decode(encoding) if styled else data, stream, nl=False, color=True)
+    except BrokenPipeError:
+        # The reader has seen enough, as `head` does. Python would fail again when it flushes on its way out.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-class Output(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class ReportOutput:
+    """Where a command's report goes, and in which form."""
+
     format_name: str = "text"
-    file: Path | None = None
+    file: OutputFile | None = None
     everything: bool = False
+    # Standard output is taken by what the command itself prints.
+    to_stderr: bool = False
+
+    @classmethod
+    def chosen(cls, format_name: str, path: Path | None, everything: bool, inputs: RunInputs) -> "ReportOutput":
+        """From the options of `report_options`. Raises if `path` must not be written."""
+        file = None if path is None or path == STANDARD_OUTPUT else claim_output(path, inputs)
+        return cls(format_name, file, everything)
 
     @property
     def brief(self) -> bool:
@@ -43,11 +63,11 @@ class Output(NamedTuple):
         if self.file is not None:
             is_text = self.format_name == "text"
             content = click.unstyle(as_text()) if is_text else formats.render(self.format_name, report)
-            write_file(self.file, content.encode(errors="backslashreplace"))
+            self.file.write(content.encode(errors="backslashreplace"))
         if self.file is not None or self.format_name == "text":
-            echo(as_text())
+            echo(as_text(), to_stderr=self.to_stderr)
         else:
-            echo(formats.render(self.format_name, report), styled=False)
+            echo(formats.render(self.format_name, report), styled=False, to_stderr=self.to_stderr)
         return 0 if report.ok else 1
 
     def run(self, command: Callable[[], Report], *, dry_run: bool = False) -> int:
@@ -69,7 +89,7 @@ class Output(NamedTuple):
 @contextmanager
 def progress() -> Iterator[Callable[[str, int, int], None]]:
     """A bar on standard error, if that is a terminal. Call it with what is being done, how many, and of how many."""
-    if not sys.stderr.isatty():
+    if sys.stderr is None or not sys.stderr.isatty():
         yield lambda doing, done, total: None
         return
     from rich.console import Console

@@ -1,8 +1,9 @@
-from importlib.resources import files
+import json
 
 import click
 
 from postproc._cli.output import echo
+from postproc._config.schema import config_schema
 
 
 @click.command("schema", short_help="Print the JSON Schema of redirects.toml, for editors.")
@@ -11,5 +12,5 @@ def command() -> int:
 
     Save it as redirects.schema.json, and start the config with the line `#:schema ./redirects.schema.json`.
     """
-    echo(files("postproc").joinpath("redirects.schema.json").read_text("utf-8"), styled=False)
+    echo(json.dumps(config_schema(), indent=2) + "\n", styled=False)
     return 0

@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from postproc._cli import options
-from postproc._cli.output import Output
+from postproc._cli.output import STANDARD_OUTPUT, ReportOutput, echo
 from postproc._commands.snapshot import snapshot
 from postproc._reports.formats import FORMATS
 from postproc._workers import core_count
@@ -22,4 +22,10 @@ def command(site: Path, file: Path, jobs: int | None, format_name: str, **given:
 
     The file can stand as OLD in `diff`, and as [site] previous.
     """
-    return Output(format_name).run(lambda: snapshot(site, file, jobs=jobs or core_count(), **given))
+    is_printed = file == STANDARD_OUTPUT
+    shown = ReportOutput(format_name, to_stderr=is_printed)
+    with shown.reporting_invalid_config():
+        report, content = snapshot(site, None if is_printed else file, jobs=jobs or core_count(), **given)
+    if is_printed:
+        echo(content.decode(), styled=False)
+    return shown.show(report)

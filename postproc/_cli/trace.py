@@ -4,7 +4,7 @@ from typing import Any
 import click
 
 from postproc._cli import options
-from postproc._cli.output import Output, echo
+from postproc._cli.output import ReportOutput, echo
 from postproc._commands.trace import trace
 from postproc._reports import trace as trace_report
 
@@ -16,7 +16,7 @@ from postproc._reports import trace as trace_report
 @click.option("--format", "format_name", type=click.Choice(["text", "json"]), default="text", help="The format.")
 def command(site: Path, url: str, format_name: str, **given: Any) -> int:
     """Show each hop that a visitor of URL takes, and the rule behind it. A dead end exits with 1."""
-    with Output(format_name).reporting_invalid_config():
+    with ReportOutput(format_name).reporting_invalid_config():
         found = trace(site, url, **given)
     echo(
         trace_report.as_text(found) if format_name == "text" else trace_report.as_json(found),

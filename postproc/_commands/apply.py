@@ -3,10 +3,12 @@
 from dataclasses import replace
 from pathlib import Path
 
-from postproc._commands.prepare import prepare
+from postproc._commands.prepare import plan_for
 from postproc._config.load import StrPath, load_config
 from postproc._findings import Report, make_report
-from postproc._site.listing import list_site
+from postproc._render.changes import SiteFiles, plan_changes
+from postproc._render.compressed import stale_copy_findings
+from postproc._served.served_site import read_served_site
 from postproc._writer import carry_out
 
 
@@ -24,14 +26,15 @@ def apply(
 
     `jobs` has no effect: only the pages that rules lead to are parsed, which workers would not speed up.
     """
-    from postproc._render.changes import plan_changes
-
-    settings = load_config(config, base_url=base_url, host=host, must_exist=True)
-    built, plan = prepare(settings, list_site(Path(site)))
-    changes = plan_changes(settings, built, plan)
-    report = make_report(plan.findings, settings.severity, strict=strict, pages=built.page_count, redirects=plan.count)
+    served = read_served_site(Path(site), load_config(config, base_url=base_url, host=host, must_exist=True))
+    served.listing.require_complete()
+    plan = plan_for(served)
+    files = SiteFiles(plan)
+    changes = plan_changes(plan, files)
+    findings = [*plan.findings, *stale_copy_findings(plan, files)]
+    report = make_report(findings, served.config.severity, strict=strict, **plan.summary)
     if not report.ok:
         return replace(report, notes=("nothing was written",))
     if not dry_run:
-        carry_out(changes.writes, built.listing.root)
+        carry_out(changes.writes, map(served.listing.on_disk, served.listing.leftovers))
     return replace(report, changes=tuple(changes.listed), notes=changes.notes)

@@ -1,31 +1,37 @@
 """`check`: validate the redirects and every link, as if `apply` had run."""
 
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
-from postproc._commands.prepare import prepare
+from postproc._commands.prepare import plan_for
 from postproc._config.load import StrPath, load_config, site_globs
 from postproc._config.model import Config
 from postproc._findings import Error, Finding, Report, level_of, make_report
-from postproc._links.baseline import baseline_notes, baseline_of, compare, external_part, read_baseline, render_baseline
-from postproc._links.judge import Fault, Judge
+from postproc._links.baseline import BaselineFile
+from postproc._links.faults import LinkFault
+from postproc._links.judge import Judge
 from postproc._links.places import findings_for
 from postproc._links.scan import Batch, holds_links, scan
 from postproc._links.sub_path import sub_path_notes
 from postproc._links.tally import checked_targets, tally
 from postproc._patterns import Globs
-from postproc._site.listing import Listing, list_site
+from postproc._redirects.plan import Plan
+from postproc._served.broken_rules import broken_host_rules
+from postproc._served.served_site import ServedSite, read_served_site
 from postproc._site.site import unreadable
-from postproc._urls import folder_of, is_page
+from postproc._urls import COMPRESSED_ENDINGS, folder_of, is_page
 from postproc._workers import Progress, Workers, no_progress
-from postproc._writer import write_file
 
 
 @dataclass(frozen=True, slots=True)
 class CheckOptions:
+    """The options of `check`, apart from those that override the config."""
+
     strict: bool = False
     jobs: int = 1
     exclude: Sequence[str] = ()
@@ -69,37 +75,62 @@ def check(
 
 
 def run_check(root: Path, config: Config, options: CheckOptions) -> Report:
-    with closing(Workers(options.jobs)) as workers:
-        return _check(root, config, options, workers)
-
-
-def _check(root: Path, config: Config, options: CheckOptions, workers: Workers) -> Report:
     if options.update_baseline and options.baseline is None:
         raise Error("--update-baseline needs --baseline FILE")
     if options.sources is not None and not options.sources.is_dir():
         raise Error(f"--sources: {options.sources} is not a folder")
-    # Even a baseline that is to be replaced is read, so that a mistyped name does not cost another file.
-    is_new = options.baseline is None or (options.update_baseline and not options.baseline.exists())
-    known = {} if is_new or options.baseline is None else read_baseline(options.baseline)
-    exclude = Globs([*config.exclude, *site_globs(options.exclude, config.base)])
-    ignore = Globs([*config.ignore, *site_globs(options.ignore, config.base)])
+    baseline = BaselineFile(options.baseline, update=options.update_baseline) if options.baseline else None
+    with closing(Workers(options.jobs)) as workers:
+        links = check_links(read_served_site(root, config), options, workers)
+        plan, faults, counts = links.plan, links.faults, dict(links.counts)
+        notes: list[str] = []
+        if baseline is not None:
+            result = baseline.compare(faults, plan.resolver, has_external=options.external and not links.offline)
+            faults, notes = result.new, baseline.notes(result)
+            counts.update(baselined=result.known, fixed=len(result.fixed))
+        notes += sub_path_notes(faults, plan.resolver)
+        findings = [
+            *(finding for finding in plan.findings if finding.code != "unreadable-file"),
+            *_rendering_findings(plan),
+            *broken_host_rules(plan.served, plan.resolver, links.ignore),
+            *links.unreadable,
+            *findings_for(faults, plan, workers, brief=options.brief),
+            *links.offline,
+        ]
+    if options.sources is not None:
+        from postproc._sources.attach import attach_sources
 
-    listing = list_site(root)
-    if config.host.native:
-        from postproc._hosts.host_file import with_host_settings
+        findings, skipped = attach_sources(findings, options.sources, root, plan.served.listing.files)
+        notes += skipped
+    report = make_report(findings, config.severity, strict=options.strict, redirects=plan.count, **counts)
+    return replace(report, notes=tuple(notes), _command="check", _site=str(root))
 
-        config = with_host_settings(config, root)
-    batches = _scan_site(listing, config, workers, options.progress)
+
+class CheckedLinks(NamedTuple):
+    """Every link of a site, judged as if `apply` had run."""
+
+    plan: Plan
+    faults: list[LinkFault]
+    counts: Counter[str]
+    ignore: Globs
+    # The findings for the files whose links could not be read.
+    unreadable: list[Finding]
+    # The one finding that stands for every external URL, if there is no network.
+    offline: list[Finding]
+
+
+def check_links(served: ServedSite, options: CheckOptions, workers: Workers) -> CheckedLinks:
+    config, listing = served.config, served.listing
+    exclude = Globs([*config.exclude, *site_globs(options.exclude, served.base)])
+    ignore = Globs([*config.ignore, *site_globs(options.ignore, served.base)])
+    batches = _scan_site(served, workers, options.progress)
     pages = {file: scanned.page for batch in batches for file, scanned in batch.files.items()}
-    site, plan = prepare(config, listing, pages)
-    if config.names_templates:
-        from postproc._render.pages import render_files
+    plan = plan_for(served.with_pages(pages))
+    site = plan.served.site
 
-        render_files(config, site, plan)
-
-    judge = Judge(config, plan, ignore)
+    judge = Judge(plan, ignore)
     judge.judge_all(checked_targets(batches, site, exclude))
-    of_rules: list[Fault] = []
+    of_rules: list[LinkFault] = []
     offline: list[Finding] = []
     if options.external:
         from postproc._external.faults import judge_external
@@ -107,48 +138,34 @@ def _check(root: Path, config: Config, options: CheckOptions, workers: Workers) 
         of_rules, offline = judge_external(judge, options.progress)
     faults, counts = tally(batches, judge.verdicts, site, exclude)
     faults = [fault for fault in dict.fromkeys(faults + of_rules) if level_of(fault.code, config.severity) != "off"]
-    untested = {} if options.external and not offline else external_part(known)
-
-    notes = []
-    if options.baseline is not None and options.update_baseline:
-        known = baseline_of(faults)
-        write_file(options.baseline, render_baseline({**untested, **known}))
-    if options.baseline is not None:
-        comparison = compare(faults, known, untested, plan.resolver)
-        faults, notes = comparison.new, baseline_notes(comparison, options.baseline)
-        counts.update(baselined=comparison.known, fixed=len(comparison.fixed))
-
-    notes += sub_path_notes(faults, plan.resolver)
+    counts["pages"] = sum(is_page(file) and not exclude.match(file) for file in site.files)
     problems = {file: page.problem for file, page in pages.items() if page.problem} | listing.unreadable
-    findings = [
-        *(finding for finding in plan.findings if finding.code != "unreadable-file"),
-        *(unreadable(listing, file, problem) for file, problem in sorted(problems.items()) if not exclude.match(file)),
-        *findings_for(faults, listing, workers, brief=options.brief),
-        *offline,
+    unread = [
+        unreadable(listing, file, problem) for file, problem in sorted(problems.items()) if not exclude.match(file)
     ]
-    if options.sources is not None:
-        from postproc._sources.attach import attach_sources
-
-        findings, skipped = attach_sources(findings, options.sources, root, listing.files)
-        notes += skipped
-    report = make_report(
-        findings,
-        config.severity,
-        strict=options.strict,
-        pages=sum(is_page(file) and not exclude.match(file) for file in site.files),
-        links=counts.pop("checked"),
-        redirects=plan.count,
-        **counts,
-    )
-    return replace(report, notes=tuple(notes))
+    return CheckedLinks(plan, faults, counts, ignore, unread, offline)
 
 
-def _scan_site(listing: Listing, config: Config, workers: Workers, progress: Progress) -> list[Batch]:
+def _scan_site(served: ServedSite, workers: Workers, progress: Progress) -> list[Batch]:
+    listing = served.listing
     # A folder's files stay together, since they share most of their links.
-    files = sorted((file for file in listing.files if holds_links(file, config.base)), key=lambda f: (folder_of(f), f))
+    files = sorted((file for file in listing.files if holds_links(file, served.base)), key=lambda f: (folder_of(f), f))
     work = workers.batches(files)
     batches = []
-    for batch in workers.map(partial(scan, str(listing.root), config.base, config.host), work):
+    for batch in workers.map(partial(scan, str(listing.root), served.base, served.urls), work):
         batches.append(batch)
         progress("reading pages", len(batches), len(work))
     return batches
+
+
+def _rendering_findings(plan: Plan) -> list[Finding]:
+    """Render what `apply` would, where that can show a fault: a template may fail, or a compressed copy go stale."""
+    served = plan.served
+    written = (*(page.file for page in plan.delivery.pages), *served.site.own_pages, *served.site.snippet_pages)
+    has_copies = any(file + ending in served.listing.files for file in written for ending in COMPRESSED_ENDINGS)
+    if not (served.config.template_names or has_copies):
+        return []
+    from postproc._render.changes import SiteFiles
+    from postproc._render.compressed import stale_copy_findings
+
+    return stale_copy_findings(plan, SiteFiles(plan))

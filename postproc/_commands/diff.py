@@ -1,11 +1,11 @@
 """`diff`: list the URLs and anchors that a release has lost, and write their redirects."""
 
-import codecs
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
 
-from postproc._commands.prepare import prepare
+from postproc._commands.prepare import plan_for
+from postproc._config.edit import editable_text, save_config
 from postproc._config.load import StrPath, load_config, parse_config
 from postproc._config.model import Config
 from postproc._findings import Change, Error, Location, Report, counted, level_of, make_report
@@ -15,12 +15,8 @@ from postproc._patterns import Globs
 from postproc._redirects.plan import Plan
 from postproc._releases.built import real_entries, scan_site
 from postproc._releases.read import read_release
-from postproc._site.listing import list_site
-from postproc._text import decode, read_bytes
+from postproc._served.served_site import read_served_site
 from postproc._workers import Workers
-from postproc._writer import write_file
-
-_MARKS = {codecs.BOM_UTF8: "utf-8", codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be", b"": "utf-8"}
 
 
 def diff(
@@ -39,32 +35,31 @@ def diff(
     `write` adds the confident proposals to the config. The report then holds what is still lost.
     """
     settings = load_config(config, base_url=base_url, host=host)
-    listing = list_site(Path(site))
+    # Once there is a config, the redirect pages of earlier runs stand only if it names them.
+    served = read_served_site(Path(site), replace(settings, saved=settings.saved or b"") if write else settings)
+    listing = served.listing
     with closing(Workers(jobs)) as workers:
-        release = read_release(Path(old), settings, workers)
+        release = read_release(Path(old), settings, served.base, workers)
         scan = scan_site(listing, Globs(settings.diff_include), workers, sampled=False)
+    served = served.with_pages(scan.pages)
     if write and (home := release.likely_root) and home[:-1] not in listing.folders:
         raise Error(f"every URL of {old} is under /{home}; say with --base-url whether that is the site's root")
 
     def replan(text: str) -> tuple[Config, Plan]:
         edited = parse_config(settings.path, text, base_url=base_url, host=host)
-        return edited, prepare(edited, listing, scan.pages)[1]
+        return edited, plan_for(served.with_config(edited))
 
-    # Once there is a config, the redirect pages of earlier runs stand only if it names them.
-    built, plan = prepare(replace(settings, exists=settings.exists or write), listing, scan.pages)
+    plan = plan_for(served)
     new = real_entries(scan.entries, plan.resolver)
-    comparison = Comparison(release.entries, new, Globs(settings.diff_ignore), plan.resolver)
+    comparison = Comparison(release.entries, new, Globs(settings.diff_ignore), plan)
     changes: tuple[Change, ...] = ()
     notes = list(release.notes)
     if write:
         from postproc._moves.rules import Draft, add_proposals
 
-        saved = read_bytes(settings.path) if settings.exists else b""
-        draft = add_proposals(Draft(decode(saved, settings.path), settings, plan), comparison, replan)
+        draft = add_proposals(Draft(editable_text(settings), settings, plan), comparison, replan)
         if draft.added:
-            mark = next(filter(saved.startswith, _MARKS))
-            write_file(settings.path, mark + draft.text.encode(_MARKS[mark]))
-            changes = (Change("update" if settings.exists else "create", str(settings.path)),)
+            changes = (save_config(settings, draft.text),)
         notes.append(
             f"added {counted(draft.added, 'rule')} to {settings.path}" + ("; now run apply" if draft.added else "")
         )
@@ -80,7 +75,7 @@ def diff(
     findings = [*faults, *comparison.findings(sorted(losses, key=_needs_no_thought), place_of, plan.declared)]
     if not write and (sure := sum(map(_needs_no_thought, losses))):
         notes.append(f"--write adds rules for {counted(sure, 'confident proposal')}")
-    report = make_report(findings, settings.severity, strict=strict, pages=built.page_count, redirects=plan.count)
+    report = make_report(findings, settings.severity, strict=strict, **plan.summary)
     if not report.findings:
         notes.append(f"compared {counted(len(release.entries), 'old URL')}")
     return replace(report, changes=changes, notes=tuple(notes))

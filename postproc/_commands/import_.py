@@ -4,17 +4,18 @@ from pathlib import Path
 from typing import NamedTuple
 
 from postproc import _limits
-from postproc._config.edit import NewRule, add_rules
+from postproc._config.edit import NewRule, add_rules, editable_text, save_config
 from postproc._config.load import load_config, parse_config
 from postproc._findings import Error, counted
 from postproc._importers.formats import format_of, reader
 from postproc._importers.model import Item, ListFile
 from postproc._importers.settle import settle
 from postproc._text import read_text
-from postproc._writer import write_file
 
 
 class Imported(NamedTuple):
+    """What became of each rule of the other tool, and the rules for the config."""
+
     items: list[Item]
     rules: list[NewRule]
     notes: list[str]
@@ -35,16 +36,16 @@ def import_list(
     settings = load_config(config, base_url=base_url, host=host)
     if not file.exists():
         raise Error(f"{file} does not exist")
-    name = format_name or format_of(file, settings.host.name)
+    name = format_name or format_of(file, settings.stated.host)
     if relative and name != "csv":
         raise Error(f"--relative is for CSV and TSV; {name} has its own rule for where targets start")
     if dirhtml and name not in ("sphinx", "rediraffe"):
         raise Error("--dirhtml is for Sphinx's conf.py and redirects.txt")
     text = read_text(file, _limits.CONFIG_BYTES)
     try:
-        found = reader(name)(ListFile(file, text, settings.base, relative, dirhtml))
+        found = reader(name)(ListFile(file, text, settings.stated.base, relative, dirhtml))
     except Error as problem:
-        # Broken TOML in the list is no fault of the config, and the cures for one do not fit.
+        # Broken TOML in the list is no fault of the config, and the hints for one do not fit.
         faults = [f"{file}:{fault.locations[0].line or 1}: {fault.message}" for fault in problem.findings]
         raise Error("\n".join(faults) or str(problem)) from None
     items, need_previous = settle(found, settings, merging=write)
@@ -52,12 +53,12 @@ def import_list(
     if len(rules) > _limits.RULES:
         raise Error(f"{file} is over the limit of {_limits.RULES:,} rules")
     notes = list(found.notes) if items else [*found.notes, f"read as {name}, {file} holds no redirects"]
-    if need_previous and settings.previous is None:
+    if need_previous and settings.previous is None and settings.stated.host.rules is None:
         patterns = counted(need_previous, "pattern")
-        cure = "set [site] previous to a list of the old URLs, or leave those rules with the host"
-        notes.append(f"{patterns} cannot be read backwards; {cure}")
+        hint = "set [site] host to a host with wildcards, or [site] previous to a list of the old URLs"
+        notes.append(f"{patterns} cannot be read backwards; {hint}")
     if write and rules:
-        merged = add_rules(read_text(settings.path) if settings.exists else None, rules)
+        merged = add_rules(editable_text(settings), rules)
         parse_config(settings.path, merged, base_url=base_url, host=host)
-        write_file(settings.path, merged.encode())
+        save_config(settings, merged)
     return Imported(items, rules, notes, settings.path)

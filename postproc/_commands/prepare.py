@@ -1,42 +1,27 @@
-"""The steps that every command shares: read the site, and plan the redirects."""
+"""The step that every command shares: plan the config's redirects for a served site."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from functools import cache
 
-from postproc._config.model import Config
 from postproc._findings import Finding, invalid
 from postproc._redirects.plan import Plan, plan_redirects
-from postproc._site.listing import Listing
-from postproc._site.page import Page
-from postproc._site.site import Site
+from postproc._served.served_site import ServedSite
 
 
-def prepare(
-    config: Config, listing: Listing, pages: Mapping[str, Page] | None = None, *, may_be_first: bool = False
-) -> tuple[Site, Plan]:
-    """`pages` spares a command that has parsed the whole site from reading it again.
-
-    With `may_be_first`, a missing `[site] previous` is a release without URLs: `snapshot` is about to create it.
-    """
-    site = Site(listing, managed=config.exists, pages=pages)
-    previous = cache(lambda: _previous_paths(config, may_be_first)) if config.previous else None
-    if not config.host.native and "_redirects" not in site.files:
-        return site, plan_redirects(config, site, previous)
-    from postproc._hosts.host_file import read_host_file, with_settings
-
-    host_file = read_host_file(config, site)
-    if host_file is not None:
-        config = with_settings(config, host_file.path, host_file.content.settings)
-    return site, plan_redirects(config, site, previous, host_file)
+def plan_for(served: ServedSite, *, may_be_first: bool = False) -> Plan:
+    """With `may_be_first`, a missing `[site] previous` is a release without URLs: `snapshot` is about to create it."""
+    previous = cache(lambda: _previous_paths(served, may_be_first)) if served.config.previous else None
+    return plan_redirects(served, previous)
 
 
-def _previous_paths(config: Config, may_be_first: bool) -> Collection[str]:
+def _previous_paths(served: ServedSite, may_be_first: bool) -> Collection[str]:
     from postproc._releases.read import read_paths
 
+    config = served.config
     if config.previous is not None and config.previous.exists():
-        return read_paths(config.previous, config)
+        return read_paths(config.previous, config, served.base)
     if may_be_first:
         return ()
     place = config.text.value(("site", "previous"), "no such file or folder")
-    cure = "name the old site, its sitemap or a list of its URLs; or create the file with `postproc snapshot`"
-    raise invalid([Finding("invalid-config", f"{config.previous} does not exist", (place,), help=cure)])
+    hint = "name the old site, its sitemap or a list of its URLs; or create the file with `postproc snapshot`"
+    raise invalid([Finding("invalid-config", f"{config.previous} does not exist", (place,), help=hint)])

@@ -2,41 +2,27 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
-from postproc._commands.prepare import prepare
+from postproc._commands.prepare import plan_for
 from postproc._config.load import StrPath, load_config
 from postproc._config.model import Config
-from postproc._explain import hop_location, loop_finding, offer, suggest_anchor, suggest_file
-from postproc._findings import Error, Finding, Location, Report, make_report
-from postproc._resolver import Landing
-from postproc._site.listing import list_site
+from postproc._findings import Error, Finding, make_report
+from postproc._reports.trace import Step, Trace
+from postproc._served.explain import hop_location, loop_finding, offer, suggest_anchor, suggest_file
+from postproc._served.resolver import Landing
+from postproc._served.served_site import read_served_site
 from postproc._site.site import Site
 from postproc._urls import BadUrlError, Url
-
-
-class Step(NamedTuple):
-    url: str
-    to: str
-    how: str
-    status: int | None
-    place: Location | None
-
-
-class Trace(NamedTuple):
-    steps: list[Step]
-    end: str
-    file: str | None
-    report: Report
 
 
 def trace(
     site: StrPath, url: str, *, config: StrPath | None = None, base_url: str | None = None, host: str | None = None
 ) -> Trace:
     settings = load_config(config, base_url=base_url, host=host)
-    built, plan = prepare(settings, list_site(Path(site)))
+    served = read_served_site(Path(site), settings)
+    plan, built = plan_for(served), served.site
     try:
-        start = settings.base.read(url)
+        start = served.base.read(url)
     except BadUrlError as problem:
         raise Error(str(problem)) from None
     if start.external:
@@ -58,9 +44,9 @@ def trace(
         for hop in resolver.hops(start)
     ]
     findings = filter(None, [_dead_end(settings, built, landing, steps)])
-    report = make_report(findings, {}, strict=False, pages=built.page_count, redirects=plan.count)
-    if landing.last_rule is not None and not settings.host.native:
-        report = replace(report, notes=(f"the host {settings.host.name} sends no status: a page does the redirecting",))
+    report = make_report(findings, {}, strict=False, **plan.summary)
+    if landing.last_rule is not None and served.host_file is None:
+        report = replace(report, notes=(f"the host {served.host.name} sends no status: a page does the redirecting",))
     return Trace(steps, str(landing.url), landing.file and built.listing.on_disk(landing.file), report)
 
 

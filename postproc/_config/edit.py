@@ -7,9 +7,11 @@ from typing import NamedTuple
 import tomli
 import tomlkit
 
-from postproc._config.spans import ConfigText, Key, Span
-from postproc._findings import Error
-from postproc._text import newline_of
+from postproc._config.model import Config
+from postproc._findings import Change, Error
+from postproc._text import decode, encode_like, newline_of
+from postproc._toml import Key, Span, TomlText
+from postproc._writer import write_file
 
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
@@ -44,8 +46,19 @@ def add_rules(config_text: str | None, rules: Iterable[NewRule]) -> str:
     return edited
 
 
+def editable_text(config: Config) -> str:
+    """The config's text with its own line endings."""
+    return decode(config.saved or b"", config.path)
+
+
+def save_config(config: Config, text: str) -> Change:
+    """Replace the file that `config` was read from, in its encoding, unless somebody has changed it since."""
+    write_file(config.path, encode_like(text, config.saved or b""), expected=config.saved)
+    return Change("update" if config.exists else "create", str(config.path))
+
+
 def _addition(text: str, rules: list[NewRule], as_list: bool) -> tuple[int, str]:
-    spans = ConfigText("", text).spans_under("redirects")
+    spans = TomlText("", text).spans_under("redirects")
     if spans and len(spans[-1][0]) == 1 and spans[-1][1].start > spans[-1][1].key_start:
         # `redirects = [...]` or `redirects = {...}`; the latter must stay on one line.
         items = [f"\n  {{ {', '.join(_fields(rule))} }}" if as_list else f" {_pair(rule)}" for rule in rules]

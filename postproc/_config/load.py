@@ -3,21 +3,22 @@
 import os
 import posixpath
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-import tomli
-
 from postproc import _limits
-from postproc._config.model import Config, External, Output
+from postproc._config.model import Config, External, StatedSettings, TemplateOutput
 from postproc._config.rules import read_rules
-from postproc._config.spans import ConfigText
 from postproc._config.tables import Table
 from postproc._findings import CODES, Error, Finding, Location, invalid
-from postproc._hosts.table import HOST_NAMES, SETTINGS, Host, host_named
-from postproc._site.record import RECORD_NAME
+from postproc._hosts.model import Host
+from postproc._hosts.registry import HOST_NAMES, all_hosts, host_named
+from postproc._hosts.url_mapping import UrlSettings
+from postproc._record import RECORD_NAME
 from postproc._suggest import did_you_mean
 from postproc._text import decode, read_bytes
+from postproc._toml import TomlText
 from postproc._urls import BadUrlError, Base, is_absolute, path_fault
 
 StrPath = str | os.PathLike[str]
@@ -33,14 +34,6 @@ KEYS = {
     "diff": ("ignore", "include"),
     "external": ("timeout", "retries", "per_host", "fragments", "allow_private", "cache", "cache_days", "headers"),
 }
-_SYNTAX_CURES = {
-    "Unescaped": "write URLs with / and not \\",
-    "Expected '='": 'write a rule as "old.html" = "new.html", with both sides in quotes',
-    "Invalid statement": 'write a rule as "old.html" = "new.html", with both sides in straight quotes',
-    "Invalid value": "put the value in straight quotes",
-    "Illegal character": "close the quotes on the same line",
-    "Cannot": "use either one [redirects] table or [[redirects]] tables, and each other table once",
-}
 
 
 def load_config(
@@ -53,15 +46,17 @@ def load_config(
             raise Error(f"{file} does not exist; create it, or name another with --config")
         return parse_config(file, None, base_url=base_url, host=host)
     try:
-        text = decode(read_bytes(file, _limits.CONFIG_BYTES), file)
+        saved = read_bytes(file, _limits.CONFIG_BYTES)
+        content = decode(saved, file)
     except Error as problem:
         raise invalid([Finding("invalid-config", str(problem), (Location(str(file)),))]) from None
-    return parse_config(file, text, base_url=base_url, host=host)
+    return replace(parse_config(file, content, base_url=base_url, host=host), saved=saved)
 
 
 def parse_config(file: Path, content: str | None, *, base_url: str | None = None, host: str | None = None) -> Config:
-    text = ConfigText(str(file), (content or "").replace("\r\n", "\n"))
-    root = Table(text, [], (), parse_toml(text))
+    """The config that `file` would be if it held this text."""
+    text = TomlText(str(file), (content or "").replace("\r\n", "\n"))
+    root = Table(text, [], (), text.parse())
     if (version := root.get("version", int)) not in (None, VERSION):
         root.bad_value("version", f"this postproc reads config version {VERSION}, not {version}", "upgrade postproc")
         raise invalid(root.faults)
@@ -69,12 +64,12 @@ def parse_config(file: Path, content: str | None, *, base_url: str | None = None
     site, page, check, diff = (root.table(name).allow(KEYS[name]) for name in ("site", "page", "check", "diff"))
     base = _base(site, base_url)
     rules, patterns = read_rules(root, base)
+    chosen_host = _host(site, host)
     config = Config(
         text=text,
         path=file,
-        exists=content is not None,
-        base=base,
-        host=_host(site, host),
+        saved=None if content is None else content.encode(),
+        stated=StatedSettings(base, chosen_host, _url_settings(site, chosen_host, is_override=host is not None)),
         # The file belongs to the config's host; another host's rules must not end up in it.
         host_file=_beside(file, site, "host_file") if host in (None, site.values.get("host", host)) else None,
         previous=_beside(file, site, "previous"),
@@ -95,25 +90,6 @@ def parse_config(file: Path, content: str | None, *, base_url: str | None = None
     return config
 
 
-def parse_toml(text: ConfigText) -> dict[str, Any]:
-    try:
-        return tomli.loads(text.text)
-    except tomli.TOMLDecodeError as problem:
-        if problem.msg.startswith(("Cannot overwrite", "Duplicate")) and (twice := text.repeated_key(problem.pos)):
-            again, first = twice
-            message = f"`{again.text}` is defined twice, on lines {first.line} and {again.line}"
-            fault = Finding("invalid-config", message, (again,), (first,), help="keep one of the two")
-        else:
-            place = text.span(problem.pos, problem.pos + 1, "cannot be read from here")
-            cure = next((cure for start, cure in _SYNTAX_CURES.items() if problem.msg.startswith(start)), None)
-            if (character := text.text[problem.pos : problem.pos + 1]).isspace() and not character.isascii():
-                cure = f"this is U+{ord(character):04X}, a special space; type a plain one"
-            fault = Finding("invalid-config", f"this is not valid TOML: {problem.msg}", (place,), help=cure)
-    except (RecursionError, ValueError):
-        fault = Finding("invalid-config", "a value is too large or nested too deeply", (Location(text.file),))
-    raise invalid([fault])
-
-
 def site_globs(globs: Iterable[str], base: Base) -> tuple[str, ...]:
     """Spell globs as resolved URLs are spelt: from the site's root, unless they are external."""
     inside = (glob.strip().removeprefix(base.address()) for glob in globs)
@@ -132,8 +108,8 @@ def _base(site: Table, override: str | None) -> Base:
         return Base() if text is None else Base.parse(text)
     except BadUrlError as problem:
         if override is not None:
-            raise Error(f"--base-url: {problem}; {problem.cure}") from None
-        site.bad_value("base_url", str(problem), problem.cure)
+            raise Error(f"--base-url: {problem}; {problem.hint}") from None
+        site.bad_value("base_url", str(problem), problem.hint)
         return Base()
 
 
@@ -141,20 +117,25 @@ def _host(site: Table, override: str | None) -> Host:
     written = site.choice("host", HOST_NAMES) or "plain"
     if override is not None and override not in HOST_NAMES:
         raise Error(f"unknown host {override!r}; {did_you_mean(override, HOST_NAMES)}")
-    name = override or written
-    if "host_file" in site.values and written != "plain" and not host_named(written).native:
+    if "host_file" in site.values and written != "plain" and host_named(written).rules is None:
         site.bad_value("host_file", f"the host {written} reads no file of rules", "remove this line")
+    return host_named(override or written)
+
+
+def _url_settings(site: Table, host: Host, *, is_override: bool) -> UrlSettings:
+    """A host that the command line names takes those of the config's settings that it has."""
     settings = {}
-    for setting, hosts in SETTINGS.items():
+    for setting in UrlSettings._fields:
         value = site.get(setting, bool)
-        if value is not None and name in hosts:
+        if value is not None and setting in host.settings:
             settings[setting] = value
-        elif value is not None and override is None:
-            site.bad_value(setting, f"the host {name} has no `{setting}` setting", f"it is for {', '.join(hosts)}")
-    return host_named(name, **settings)
+        elif value is not None and not is_override:
+            names = ", ".join(other.name for other in all_hosts() if setting in other.settings)
+            site.bad_value(setting, f"the host {host.name} has no `{setting}` setting", f"it is for {names}")
+    return UrlSettings(**settings)
 
 
-def _outputs(root: Table) -> Iterator[Output]:
+def _outputs(root: Table) -> Iterator[TemplateOutput]:
     for table in root.tables("outputs"):
         table.allow(KEYS["outputs"])
         template = table.file_name("template") if "template" in table.values else table.required("template")
@@ -165,7 +146,7 @@ def _outputs(root: Table) -> Iterator[Output]:
         if path_fault(path) or path == RECORD_NAME or written.endswith("/"):
             table.bad_value("path", f"{written} cannot be an output", "name a file inside the site")
         else:
-            yield Output(table.key, template, path, variables)
+            yield TemplateOutput(table.key, template, path, variables)
 
 
 def _external(config: Path, table: Table) -> External:

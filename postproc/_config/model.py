@@ -4,15 +4,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from postproc._config.spans import ConfigText, Key
 from postproc._findings import Location
-from postproc._hosts.table import Host
+from postproc._hosts.model import Host
+from postproc._hosts.url_mapping import UrlSettings
 from postproc._patterns import UrlPattern
+from postproc._toml import Key, TomlText
 from postproc._urls import Base, Url
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class RuleEntry:
     """One entry of the redirect list: its place in the config, and its settings."""
 
     key: Key
@@ -27,24 +28,35 @@ class Rule:
 
     source: Url
     target: Url
-    entry: Entry
+    entry: RuleEntry
     expanded: bool = False
+    # Made for one request from a pattern that the host matches by itself, so the plan has not proved its target.
+    by_wildcard: bool = False
 
 
-def entries_of(rules: Iterable[Rule]) -> Iterable[Entry]:
+def entries_of(rules: Iterable[Rule]) -> Iterable[RuleEntry]:
     """Each entry once, since a pattern's rules share theirs."""
     return {rule.entry.key: rule.entry for rule in rules}.values()
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class PatternRule:
+    """An entry with captures, which stands for many rules."""
+
     source: UrlPattern
     target: UrlPattern
-    entry: Entry
+    entry: RuleEntry
+
+    def example_rule(self) -> Rule:
+        """The rule for one made-up URL that the pattern matches."""
+        values = self.source.path.example_values()
+        return Rule(self.source.fill(values), self.target.fill(values), self.entry, expanded=True)
 
 
 @dataclass(frozen=True, slots=True)
-class Output:
+class TemplateOutput:
+    """One `[[outputs]]` table: a file of the site that a template renders."""
+
     key: Key
     template: str
     path: str
@@ -67,20 +79,30 @@ class External:
 
 
 @dataclass(frozen=True, slots=True)
-class Config:
-    text: ConfigText
-    path: Path
-    # Without a config file, postproc's own pages are followed like any others, and never replaced.
-    exists: bool
+class StatedSettings:
+    """How the config or the command line says that the site is served. `ServedSite` has what is in effect."""
+
     base: Base
     host: Host
+    url_settings: UrlSettings
+
+
+@dataclass(frozen=True, slots=True)
+class Config:
+    """The config file, with the command line's overrides."""
+
+    text: TomlText
+    path: Path
+    # The file's bytes, or None if there is no file.
+    saved: bytes | None
+    stated: StatedSettings
     host_file: Path | None
     previous: Path | None
     rules: tuple[Rule, ...]
     patterns: tuple[PatternRule, ...]
     template: str | None
     vars: Mapping[str, object]
-    outputs: tuple[Output, ...]
+    outputs: tuple[TemplateOutput, ...]
     exclude: tuple[str, ...]
     ignore: tuple[str, ...]
     diff_ignore: tuple[str, ...]
@@ -89,12 +111,23 @@ class Config:
     severity: Mapping[str, str]
 
     @property
-    def names_templates(self) -> bool:
-        entries = [*(rule.entry for rule in self.rules), *(pattern.entry for pattern in self.patterns)]
-        return bool(self.template or self.outputs or any(entry.template for entry in entries))
+    def exists(self) -> bool:
+        """Without a config file, postproc's own pages are followed like any others, and never replaced."""
+        return self.saved is not None
 
-    def at_source(self, entry: Entry, label: str) -> Location:
+    @property
+    def template_names(self) -> dict[str, Key]:
+        """Each template, and the first table that names it."""
+        named: dict[str, Key] = {self.template: ("page",)} if self.template else {}
+        entries = [*(rule.entry for rule in self.rules), *(pattern.entry for pattern in self.patterns)]
+        tables: list[RuleEntry | TemplateOutput] = [*entries, *self.outputs]
+        for table in tables:
+            if table.template:
+                named.setdefault(table.template, table.key)
+        return named
+
+    def at_source(self, entry: RuleEntry, label: str) -> Location:
         return self.text.source_of(entry.key, label)
 
-    def at_target(self, entry: Entry, label: str) -> Location:
+    def at_target(self, entry: RuleEntry, label: str) -> Location:
         return self.text.target_of(entry.key, label)

@@ -1,10 +1,11 @@
 """The redirect list: both TOML forms, into exact rules and patterns."""
 
+import os
 import re
 from collections.abc import Iterator
 
 from postproc import _limits
-from postproc._config.model import Entry, PatternRule, Rule
+from postproc._config.model import PatternRule, Rule, RuleEntry
 from postproc._config.tables import Table
 from postproc._names import FILTERS
 from postproc._patterns import Capture, Pattern, UrlPattern
@@ -16,7 +17,9 @@ RULE_KEYS = ("to", "status", "template", "vars")
 
 _SPECIAL = re.compile(r"\*+|\{[^{}]*\}|[{}]")
 # A capture passes through URL parsing as a plain word, so that patterns and exact rules are read by the same code.
-_STAND_IN = re.compile(r"qqcapture(\d+)qq")
+# The word differs in each run, so that no rule can hold it by chance.
+_WORD = "q" + os.urandom(6).hex()
+_STAND_IN = re.compile(rf"{_WORD}(\d+){_WORD}")
 
 
 def _hide_captures(text: str, captures: list[Capture]) -> str:
@@ -36,7 +39,7 @@ def _hide_captures(text: str, captures: list[Capture]) -> str:
             captures.append(Capture(name, tuple(filters)))
         if len(captures) > 2 * _limits.CAPTURES:
             raise BadUrlError(f"this pattern is over the limit of {_limits.CAPTURES} captures")
-        return f"qqcapture{len(captures) - 1}qq"
+        return f"{_WORD}{len(captures) - 1}{_WORD}"
 
     return _SPECIAL.sub(hide, text)
 
@@ -87,7 +90,7 @@ def read_target(text: str, source: Url, captures: list[Capture], base: Base) -> 
         if capture.name not in names:
             shown = "*" if capture.is_star else f"{{{capture.name}}}"
             raise BadUrlError(f"the target has a {shown} that the source lacks", "use only the source's captures")
-    page = source.path if source.path.endswith("qq") else file_for(source.path)
+    page = source.path if source.path.endswith(_WORD) else file_for(source.path)
     target = base.read(hidden, page)
     climbed = set(_STAND_IN.findall(folder_of(page))) - set(_STAND_IN.findall(target.path))
     if text.strip().startswith("../") and any(known[int(number)].is_star for number in climbed):
@@ -95,7 +98,7 @@ def read_target(text: str, source: Url, captures: list[Capture], base: Base) -> 
     return target
 
 
-def read_rule(source_text: str, target_text: str, entry: Entry, base: Base) -> Rule | PatternRule:
+def read_rule(source_text: str, target_text: str, entry: RuleEntry, base: Base) -> Rule | PatternRule:
     """One rule that is not in a config yet."""
     source, captures = read_source(source_text, base)
     target = read_target(target_text, source, captures, base)
@@ -104,7 +107,7 @@ def read_rule(source_text: str, target_text: str, entry: Entry, base: Base) -> R
     return PatternRule(_restore_captures(source, captures), _restore_captures(target, captures), entry)
 
 
-def _entries(root: Table) -> Iterator[tuple[str, str, Entry]]:
+def _entries(root: Table) -> Iterator[tuple[str, str, RuleEntry]]:
     if isinstance(root.values.get("redirects"), list):
         for table in root.tables("redirects"):
             yield from _entry(table.allow(("from", *RULE_KEYS)), table.required("from"))
@@ -117,12 +120,12 @@ def _entries(root: Table) -> Iterator[tuple[str, str, Entry]]:
                 "`base_url` is a setting, not a rule", root.text.key(key, "read as a URL"), "move it under [site]"
             )
         elif isinstance(value, str):
-            yield source, value, Entry(key, 301, None, None)
+            yield source, value, RuleEntry(key, 301, None, None)
         elif not isinstance(value, dict):
             redirects.bad_value(source, "a target must be a string or a table", f'write "{source}" = "new.html"')
         elif (place := _unquoted_source(redirects, source, value)) is not None:
-            cure = f'put it in quotes: "{place}"'
-            root.fault("TOML reads a dot in a bare key as a sub-table", root.text.key(key, "needs quotes"), cure)
+            hint = f'put it in quotes: "{place}"'
+            root.fault("TOML reads a dot in a bare key as a sub-table", root.text.key(key, "needs quotes"), hint)
         else:
             yield from _entry(redirects.child(value, source).allow(RULE_KEYS), source)
 
@@ -134,11 +137,11 @@ def _unquoted_source(redirects: Table, source: str, value: dict[str, object]) ->
     return written if written != source.strip() else None
 
 
-def _entry(table: Table, source: str | None) -> Iterator[tuple[str, str, Entry]]:
+def _entry(table: Table, source: str | None) -> Iterator[tuple[str, str, RuleEntry]]:
     target, status = table.required("to"), table.get("status", int)
     if status is not None and status not in STATUSES:
         table.bad_value("status", f"{status} is not a redirect status", "use 301, 302, 307 or 308")
-    entry = Entry(table.key, status or 301, table.file_name("template"), table.get("vars", dict))
+    entry = RuleEntry(table.key, status or 301, table.file_name("template"), table.get("vars", dict))
     if source is not None and target is not None:
         yield source, target, entry
 
@@ -156,7 +159,7 @@ def read_rules(root: Table, base: Base) -> tuple[tuple[Rule, ...], tuple[Pattern
             at_fault = root.text.target_of
             target = read_target(target_text, source, captures, base)
         except BadUrlError as problem:
-            root.fault(str(problem), at_fault(entry.key, "not valid here"), problem.cure)
+            root.fault(str(problem), at_fault(entry.key, "not valid here"), problem.hint)
             continue
         if captures:
             patterns.append(

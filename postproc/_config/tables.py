@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from typing import Any, TypeVar
 
-from postproc._config.spans import ConfigText, Key
 from postproc._findings import Finding, Location
 from postproc._suggest import did_you_mean
+from postproc._toml import Key, TomlText
 
 _T = TypeVar("_T")
 _TYPE_NAMES: dict[type, str] = {
@@ -19,17 +19,19 @@ _TYPE_NAMES: dict[type, str] = {
 
 
 class Table:
-    def __init__(self, text: ConfigText, faults: list[Finding], key: Key, values: dict[str, Any]) -> None:
+    """One table of the config. All tables of a config add to the same list of faults."""
+
+    def __init__(self, text: TomlText, faults: list[Finding], key: Key, values: dict[str, Any]) -> None:
         self.text = text
         self.faults = faults
         self.key = key
         self.values = values
 
-    def fault(self, message: str, place: Location, cure: str | None = None) -> None:
-        self.faults.append(Finding("invalid-config", message, (place,), help=cure))
+    def fault(self, message: str, place: Location, hint: str | None = None) -> None:
+        self.faults.append(Finding("invalid-config", message, (place,), help=hint))
 
-    def bad_value(self, name: str, message: str, cure: str | None = None) -> None:
-        self.fault(message, self.text.value((*self.key, name), "not valid here"), cure)
+    def bad_value(self, name: str, message: str, hint: str | None = None) -> None:
+        self.fault(message, self.text.value((*self.key, name), "not valid here"), hint)
 
     def child(self, values: dict[str, Any], *names: str | int) -> "Table":
         return Table(self.text, self.faults, (*self.key, *names), values)
@@ -37,10 +39,10 @@ class Table:
     def allow(self, names: Collection[str]) -> "Table":
         for name in self.values:
             if name not in names:
-                cure = did_you_mean(name, names)
+                hint = did_you_mean(name, names)
                 if len(self.key) <= 1 and ("/" in name or "." in name):
-                    cure = "a rule belongs under the line [redirects]"
-                self.fault(f"unknown key `{name}`", self.text.key((*self.key, name), "unknown key"), cure)
+                    hint = "a rule belongs under the line [redirects]"
+                self.fault(f"unknown key `{name}`", self.text.key((*self.key, name), "unknown key"), hint)
         return self
 
     def get(self, name: str, kind: type[_T]) -> _T | None:

@@ -8,7 +8,7 @@ from postproc._config.model import External
 from postproc._findings import Error
 from postproc._text import read_text
 from postproc._urls import join
-from postproc._writer import write_file
+from postproc._writer import present_content, write_file
 
 VERSION = 1
 _DAY = 24 * 60 * 60
@@ -58,4 +58,5 @@ def write_cache(settings: External, successes: Mapping[str, Success]) -> None:
     if settings.cache is not None:
         urls = {address: {**entry._asdict(), "checked": int(entry.checked)} for address, entry in successes.items()}
         stored = {"version": VERSION, "allow_private": settings.allow_private, "urls": urls}
-        write_file(settings.cache, json.dumps(stored, sort_keys=True).encode() + b"\n")
+        content = json.dumps(stored, sort_keys=True).encode() + b"\n"
+        write_file(settings.cache, content, expected=present_content(settings.cache))

@@ -126,12 +126,8 @@ class Client:
                     answer = await self._send(method, url, {**headers, **closing}, proxy, read)
                 if answer.fault is not Fault.UNREACHABLE and not is_local(url.raw_host or ""):
                     self.reached_network = True
-                if answer.status in _BUSY and answer.retry_after is not None:
-                    if answer.retry_after > LONGEST_PAUSE:
-                        wait = f"{answer.reason}, and asks for a pause of {answer.retry_after:,.0f} s"
-                        host.given_up = _not_tried(answer._replace(reason=wait))
-                        return answer._replace(reason=wait)
-                    host.quiet_until = max(host.quiet_until, time.monotonic() + answer.retry_after)
+                if refusal := _honour_retry_after(host, answer):
+                    return refusal
                 if not answer.host_in_trouble and answer.status != 500:
                     break
             if not answer.host_in_trouble:
@@ -172,6 +168,18 @@ class Client:
                 )
         except (aiohttp.ClientError, OSError, ValueError) as problem:
             return _explain(problem, self._settings.timeout, proxied=proxy is not None)
+
+
+def _honour_retry_after(host: _Host, answer: Answer) -> Answer | None:
+    """Pause the host as long as it asks. If that is too long, give it up, and return the answer that says so."""
+    if answer.status not in _BUSY or answer.retry_after is None:
+        return None
+    if answer.retry_after <= LONGEST_PAUSE:
+        host.quiet_until = max(host.quiet_until, time.monotonic() + answer.retry_after)
+        return None
+    refusal = answer._replace(reason=f"{answer.reason}, and asks for a pause of {answer.retry_after:,.0f} s")
+    host.given_up = _not_tried(refusal)
+    return refusal
 
 
 def _not_tried(last: Answer) -> Answer:

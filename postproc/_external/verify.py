@@ -155,8 +155,8 @@ class _Run:
         answer = await self._asked[key]
         if answer.status >= 400 and (unset := [name for name, value in headers.items() if not value]):
             # A fork's pull request gets no secrets, and private pages often answer 404 to strangers.
-            cure = f"set the environment variable that [external.headers] names for {unset[0]}"
-            return Answer(f"{answer.reason} without its {unset[0]} header", fault=Fault.UNUSABLE, help=cure)
+            hint = f"set the environment variable that [external.headers] names for {unset[0]}"
+            return Answer(f"{answer.reason} without its {unset[0]} header", fault=Fault.UNUSABLE, help=hint)
         return answer
 
     def _judge(self, address: str, trip: _Trip, fragments: Collection[str]) -> Verdict:

@@ -1,1 +1,1 @@
-"""How each host serves files, and how its own redirects are written."""
+"""How each host serves files, and how its own redirects are read and written. Nothing here opens a file."""

@@ -1,22 +1,44 @@
-"""A snippet to import into a site block of a Caddyfile."""
+"""Caddy: a snippet to import into a site block of a Caddyfile."""
 
 import re
 import zlib
 from collections.abc import Iterator, Sequence
 
-from postproc._hosts.dialect import Dialect, HandRule, NativeRule, TextLayout, exact, target_parts
-from postproc._text import SourceText
+from postproc._hosts.model import FileContext, Host, NativeRule, NativeRules, RuleLanguage, TextFormat, Wildcard
+from postproc._hosts.syntax.regex import as_url
+from postproc._hosts.syntax.shapes import HostRule, Parts, Route, Wild
+from postproc._hosts.syntax.spelling import (
+    as_typed,
+    regex_of_bytes,
+    target_parts,
+    wildcard_regex,
+    wildcard_target_parts,
+)
 
 _REDIR = re.compile(
-    r"^redir[ \t]+(/[^\s*{]*)[ \t]+([^\s{]+)(?:[ \t]+(30\d|permanent|temporary))?[ \t\r]*$", re.MULTILINE
+    r"^redir[ \t]+(?P<path>/[^\s*{]*)(?P<star>\*?)[ \t]+(?P<to>[^\s{]+)"
+    r"(?:[ \t]+(?P<code>30\d|permanent|temporary))?[ \t\r]*$",
+    re.MULTILINE,
 )
+_STATUS_WORDS = {"permanent": "301", "temporary": "302", None: "302"}
+
+
+def _parse(file: FileContext) -> list[HostRule]:
+    rules = []
+    for match in _REDIR.finditer(file.text.text):
+        path = as_url(match["path"])
+        source: Parts = (path, Wild("rest", star=True)) if match["star"] else (path,)
+        status = int(_STATUS_WORDS.get(match["code"], match["code"]))
+        rules.append(HostRule(match.start(), match["path"] + match["star"], (Route(source, (match["to"],)),), status))
+    # Caddy tries the most specific path first.
+    return sorted(rules, key=lambda rule: (-len(rule.written.rstrip("*")), len(rule.written)))
 
 
 def _kind(rule: NativeRule) -> str:
     return f"{rule.status}_own_query" if rule.target.query else str(rule.status)
 
 
-def _entries(rule: NativeRule) -> list[str]:
+def _exact_entries(rule: NativeRule) -> list[str]:
     # A `map` and not `redir` lines, which ignore case and read `*` as a wildcard.
     if re.search(r"[{}`\\]", rule.source):
         source = "~^" + re.sub(r"[^\w/]", lambda match: rf"\x{{{ord(match[0]):x}}}", rule.source) + "$"
@@ -26,12 +48,30 @@ def _entries(rule: NativeRule) -> list[str]:
     return [f'\t{source} "{path}{query}" "{fragment}" "is_{_kind(rule)}"']
 
 
-def _block(rules: Sequence[NativeRule], _folder: str) -> Iterator[str]:
-    if not rules:
-        return
-    rows = [row for rule in rules for row in _entries(rule)]
-    # Several snippets may be imported into one site, so each has names of its own.
-    name = f"postproc_{zlib.crc32(rows[0].encode()):08x}"
+def _unique_name(text: str) -> str:
+    """Several snippets may be imported into one site, so each has names of its own."""
+    return f"postproc_{zlib.crc32(text.encode()):08x}"
+
+
+def _wildcard_entries(wildcard: Wildcard) -> list[str]:
+    # The request as it came, since the captures of `path_regexp` are decoded.
+    regex = wildcard_regex(wildcard.source, lambda text: regex_of_bytes(as_typed(text)), excluded="?")
+    name = _unique_name(regex)
+
+    def reference(number: int) -> str:
+        return f"{{re.{name}.{number}}}"
+
+    path, query, fragment = wildcard_target_parts(wildcard, reference, unsafe="$")
+    visitors_query = reference(len(wildcard.source.captures) + 1)
+    return [
+        f"@{name} vars_regexp {name} {{http.request.uri}} `^{regex}(\\?.*)?$`",
+        f'redir @{name} "{path}{query or visitors_query}{fragment}" {wildcard.status}',
+    ]
+
+
+def _exact_lines(rules: Sequence[NativeRule]) -> Iterator[str]:
+    rows = [row for rule in rules for row in _exact_entries(rule)]
+    name = _unique_name(rows[0])
     yield f"map {{path}} {{{name}_to}} {{{name}_fragment}} {{{name}_kind}} {{"
     yield from (*rows, '\tdefault "" "" ""', "}")
     # `{?query}` is always empty in Caddy 2.6.
@@ -42,10 +82,21 @@ def _block(rules: Sequence[NativeRule], _folder: str) -> Iterator[str]:
         yield f"redir @{name}_{kind} {{{name}_to}}{query}{{{name}_fragment}} {rule.status}"
 
 
-def _read(text: SourceText, _folder: str) -> Iterator[HandRule]:
-    for match in _REDIR.finditer(text.text):
-        code = {"permanent": "301", "temporary": "302", None: "302"}.get(match[3], match[3])
-        yield HandRule(exact(match[1]), exact(match[2]), int(code), match.start())
+def _render(rules: NativeRules, _: FileContext) -> Iterator[str]:
+    if rules.exact:
+        yield from _exact_lines(rules.exact)
+    for wildcard in rules.wildcards:
+        yield from _wildcard_entries(wildcard)
 
 
-CADDY = Dialect("Caddy", _entries, TextLayout(_read, _block), included_in="the Caddyfile's site block")
+HOST = Host(
+    "caddy",
+    "Caddy",
+    settings=("clean_urls",),
+    rules=RuleLanguage(
+        TextFormat(_parse, _render, is_outer_config=lambda text: text.file.endswith("Caddyfile")),
+        _exact_entries,
+        _wildcard_entries,
+        included_in="the Caddyfile's site block",
+    ),
+)

@@ -1,27 +1,57 @@
-"""The `hosting.redirects` of `firebase.json`."""
+"""Firebase Hosting: the `hosting.redirects` of `firebase.json`."""
 
 import json
 import re
 from typing import Any
 
-from postproc._hosts.dialect import (
-    Dialect,
-    HandRule,
-    InexpressibleError,
-    JsonLayout,
-    NativeRule,
-    exact,
+from postproc._hosts.model import Host, InexpressibleError, JsonFormat, NativeRule, Omission, RuleLanguage, Wildcard
+from postproc._hosts.syntax.json_rules import object_rule
+from postproc._hosts.syntax.regex import from_origin, regex_shapes
+from postproc._hosts.syntax.routes import glob_shapes
+from postproc._hosts.syntax.shapes import HostRule, routes_to, status_of, text_of
+from postproc._hosts.syntax.spelling import (
     from_camel_case,
-    literal_of,
-    opaque,
     target_parts,
     to_camel_case,
+    wildcard_regex,
+    wildcard_target_parts,
+)
+from postproc._hosts.url_mapping import (
+    ALWAYS_BARE,
+    ALWAYS_SLASH,
+    BARE,
+    SLASH,
+    SLASH_DROPPED,
+    Endings,
+    UrlMapping,
+    UrlSettings,
 )
 from postproc._urls import FILE_EXTENSIONS, decode, encode, extension, is_page
 
 # Firebase decodes a request as `decodeURI` does, and encodes a target as `encodeURI` does. Both pass over these.
 _RESERVED = ";/?:@&=+$,#"
 _ESCAPED_RESERVED = re.compile("|".join(f"%{ord(character):02X}" for character in _RESERVED), re.IGNORECASE)
+_REFERENCE = re.compile(r":(\w+)(?:[*+]|\?(?=/|$))?", re.ASCII)
+
+
+def _url_mapping(settings: UrlSettings) -> UrlMapping:
+    if not settings.clean_urls:
+        return UrlMapping(index=SLASH_DROPPED) if settings.trailing_slash is False else UrlMapping()
+    if settings.trailing_slash is None:
+        page = Endings(bare=BARE, slash=None, file_name=BARE)
+        return UrlMapping(page, index=Endings(bare=BARE, slash=SLASH, file_name=BARE))
+    endings = ALWAYS_SLASH if settings.trailing_slash else ALWAYS_BARE
+    return UrlMapping(page=endings, index=endings)
+
+
+def _redirect(rule: HostRule, fields: dict[str, Any]) -> HostRule:
+    status = status_of(fields.get("type"), 301)
+    if "regex" in fields:
+        shapes = [from_origin(shape) for shape in regex_shapes(text_of(fields["regex"], "`regex`"))]
+    else:
+        shapes = glob_shapes(text_of(fields.get("source", fields.get("glob")), "source"))
+    routes = routes_to(text_of(fields.get("destination"), "destination"), _REFERENCE, shapes)
+    return rule._replace(routes=routes, status=status, matches_bare_folder=bool(re.search(r"/:\w+\*$", rule.written)))
 
 
 def _is_glob(path: str) -> bool:
@@ -34,45 +64,70 @@ def _covers(path: str) -> tuple[str, ...]:
     return (path, path + "/") if _is_glob(path) and not path.endswith("/") else (path,)
 
 
-def _escape(match: re.Match[str]) -> str:
-    character = match[0]
-    literal = "\\" + character if character in r"\^$.*+?()[]{}|" else character
-    return f"(?:{literal}|%{ord(character):02X})" if character in _RESERVED else literal
+def _regex_literal(path: str) -> str:
+    def escape(match: re.Match[str]) -> str:
+        character = match[0]
+        literal = "\\" + character if character in r"\^$.*+?()[]{}|" else character
+        return f"(?:{literal}|%{ord(character):02X})" if character in _RESERVED else literal
+
+    return re.sub(r"[^/]", escape, path)
 
 
-def _entries(rule: NativeRule) -> list[str]:
-    if rule.source.startswith("/__/"):
+def _destination(encoded: str) -> str:
+    destination = decode(encoded)
+    if _ESCAPED_RESERVED.search(encoded) or re.search("/:|[\0-\x1f\udc80-\udcff]", destination):
+        raise InexpressibleError("would misread a target that holds `/:` or an encoded delimiter")
+    return destination
+
+
+def _require_unreserved(source: str) -> None:
+    if source.startswith("/__/"):
         raise InexpressibleError("reserves the paths under /__/")
+
+
+def _exact_entries(rule: NativeRule) -> list[str]:
+    _require_unreserved(rule.source)
     path, query, fragment = target_parts(rule.target)
     if not rule.target.external:
         path = encode(rule.target.path)
-    destination = decode(path + query + fragment)
-    if _ESCAPED_RESERVED.search(path + query + fragment) or re.search("/:|[\0-\x1f\udc80-\udcff]", destination):
-        raise InexpressibleError("would misread a target that holds `/:` or an encoded delimiter")
-    match = (
-        {"source": rule.source} if _is_glob(rule.source) else {"regex": f"^{re.sub(r'[^/]', _escape, rule.source)}$"}
-    )
-    return [json.dumps({**match, "destination": destination, "type": rule.status})]
+    match = {"source": rule.source} if _is_glob(rule.source) else {"regex": f"^{_regex_literal(rule.source)}$"}
+    return [json.dumps({**match, "destination": _destination(path + query + fragment), "type": rule.status})]
 
 
-def _read(entry: dict[str, Any], offset: int) -> HandRule:
-    glob, target, status = entry.get("source", entry.get("glob")), entry.get("destination"), entry.get("type", 301)
-    if isinstance(glob, str):
-        path, *special = re.split(r"[*?\[{(!\\]|(?<=/):", "/" + glob.removeprefix("/"), maxsplit=1)
-    else:
-        literal = literal_of(str(entry.get("regex")))
-        path, special = literal or "", [] if literal else [""]
-    if special or not isinstance(target, str) or not isinstance(status, int):
-        return opaque(path, offset)
-    return HandRule(exact(path), exact(encode(target, keep=_RESERVED + "!*'()")), status, offset)
+def _wildcard_entries(wildcard: Wildcard) -> list[str]:
+    _require_unreserved(wildcard.source.literals[0])
+
+    def literal(encoded: str) -> str:
+        text = _destination(encoded)
+        if wildcard.target.captures and re.search(r":\w|[(*\\]|^[?+]", text):
+            raise InexpressibleError("would read a part of this target as a capture")
+        return text
+
+    destination = "".join(wildcard_target_parts(wildcard, ":{}".format, literal=literal))
+    regex = f"^{wildcard_regex(wildcard.source, _regex_literal)}$"
+    return [json.dumps({"regex": regex, "destination": destination, "type": wildcard.status})]
 
 
-FIREBASE = Dialect(
+FORMAT = JsonFormat(
+    "redirects", lambda node: object_rule(node, _redirect), from_camel_case, to_camel_case, parent="hosting"
+)
+HOST = Host(
+    "firebase",
     "Firebase",
-    _entries,
-    JsonLayout("redirects", _read, from_camel_case, to_camel_case, parent="hosting"),
-    "firebase.json",
-    in_site=False,
-    statuses=(301, 302),
-    covers=_covers,
+    _url_mapping,
+    settings=("clean_urls", "trailing_slash"),
+    rules=RuleLanguage(
+        FORMAT,
+        _exact_entries,
+        _wildcard_entries,
+        file="firebase.json",
+        place="project",
+        statuses=(301, 302),
+        covers=_covers,
+    ),
+    omission=Omission(
+        r"\.[^/]*\Z|node_modules",
+        "Firebase's default `ignore` list leaves it out",
+        "rename it, or change that list and turn this warning off",
+    ),
 )

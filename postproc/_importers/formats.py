@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from postproc._findings import Error
+from postproc._hosts.model import Host
 from postproc._importers.model import ForeignList, ListFile
 
 
@@ -16,12 +17,12 @@ class _Format(NamedTuple):
 
 
 FORMATS = {
-    "netlify": _Format("netlify", "read_netlify", ("_redirects", "_redirects.txt")),
-    "cloudflare": _Format("netlify", "read_cloudflare"),
-    "netlify-toml": _Format("netlify", "read_netlify_toml", ("netlify.toml",)),
-    "vercel": _Format("json_hosts", "read_vercel", ("vercel.json", "now.json")),
-    "firebase": _Format("json_hosts", "read_firebase", ("firebase.json",)),
-    "htaccess": _Format("htaccess", "read_htaccess", ("htaccess", "htaccess.txt")),
+    "netlify": _Format("host_files", "read_netlify", ("_redirects", "_redirects.txt")),
+    "cloudflare": _Format("host_files", "read_cloudflare"),
+    "netlify-toml": _Format("host_files", "read_netlify_toml", ("netlify.toml",)),
+    "vercel": _Format("host_files", "read_vercel", ("vercel.json", "now.json")),
+    "firebase": _Format("host_files", "read_firebase", ("firebase.json",)),
+    "htaccess": _Format("host_files", "read_htaccess", ("htaccess", "htaccess.txt")),
     "mkdocs": _Format("mkdocs", "read_mkdocs", ("mkdocs.yml", "mkdocs.yaml")),
     "mdbook": _Format("mdbook", "read_mdbook", ("book.toml",)),
     "rediraffe": _Format("sphinx", "read_rediraffe", ("redirects.txt",)),
@@ -30,13 +31,14 @@ FORMATS = {
 }
 
 
-def format_of(path: Path, host: str) -> str:
+def format_of(path: Path, host: Host) -> str:
     name = path.name.lower()
     if name.endswith("_redirects.txt") and name != "_redirects.txt":
         return "rediraffe"
     for found, known in FORMATS.items():
         if name.endswith(known.endings):
-            return "cloudflare" if found == "netlify" and host == "cloudflare" else found
+            # Several hosts share a file's name, so the config's own host reads it if it can.
+            return host.name if host.name in FORMATS and host.rules and host.rules.file in known.endings else found
     if name.endswith((".xlsx", ".xls", ".ods", ".numbers")):
         raise Error(f"{path} is a workbook; save its sheet as CSV UTF-8")
     raise Error(f"the name {path.name} does not tell its format; give --from with one of {', '.join(FORMATS)}")

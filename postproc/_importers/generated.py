@@ -2,7 +2,7 @@
 
 import posixpath
 
-from postproc._importers.shapes import escape_wildcards
+from postproc._importers.server_rules import escape_wildcards
 from postproc._urls import Base, file_for, is_absolute, readable
 
 

@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 
 from postproc._config.edit import NewRule
-from postproc._config.load import parse_toml
-from postproc._config.spans import ConfigText
 from postproc._findings import Error
+from postproc._hosts.syntax.shapes import exact_route, text_of
 from postproc._importers.generated import from_old_page
-from postproc._importers.model import ForeignList, ListFile, attempt, text_of
-from postproc._importers.shapes import literal, server_rules
+from postproc._importers.model import ForeignList, ListFile, attempt
+from postproc._importers.server_rules import server_rules
+from postproc._toml import TomlText
 from postproc._urls import Base, encode, is_absolute, readable
 
 _TABLE = ("output", "html", "redirect")
 
 
 def read_mdbook(file: ListFile) -> ForeignList:
-    text = ConfigText(str(file.path), file.text)
-    html = table = parse_toml(text)
+    text = TomlText(str(file.path), file.text)
+    html = table = text.parse()
     for name in _TABLE:
         html, table = table, table.get(name, {})
         if not isinstance(table, dict):
@@ -39,5 +39,5 @@ def _convert(source: str, value: object, site_url: object, base: Base) -> Iterat
     # mdBook writes the target into the page as it is, so `/` is the server's root and not the book's.
     if not base.known and isinstance(site_url, str) and site_url.endswith("/") and target.startswith(site_url):
         target = "/" + target.removeprefix(site_url)
-    for rule in server_rules(literal(encode(base.path)), lambda _: (target,), 301, base):
+    for rule in server_rules(exact_route(encode(base.path), target), 301, base):
         yield rule._replace(source=source)

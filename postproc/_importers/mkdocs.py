@@ -7,8 +7,9 @@ import yaml
 
 from postproc._config.edit import NewRule
 from postproc._findings import Error
+from postproc._hosts.syntax.shapes import UnconvertibleError
 from postproc._importers.generated import page_url
-from postproc._importers.model import ForeignList, ListFile, UnconvertibleError, attempt
+from postproc._importers.model import ForeignList, ListFile, attempt
 from postproc._urls import is_absolute, readable
 
 _MARKDOWN = (".markdown", ".mdown", ".mkdn", ".mkd", ".md")
@@ -45,13 +46,14 @@ def read_mkdocs(file: ListFile) -> ForeignList:
         raise Error(f"{file.path} is not valid YAML: it holds a control character, or is nested too deeply") from None
     notes = []
     if parent := _get(root, "INHERIT"):
-        notes.append(f"{parent.value} (INHERIT) was not read; it may hold more rules, or use_directory_urls")
+        name = parent.value if _is_text(parent) else "the parent file"
+        notes.append(f"{name} (INHERIT) was not read; it may hold more rules, or use_directory_urls")
     setting = _get(root, "use_directory_urls")
     if setting and setting.tag == "!ENV":
         has_default = isinstance(setting, yaml.SequenceNode) and len(setting.value) > 1
         setting = setting.value[-1] if has_default else None
         notes.append("use_directory_urls comes from the environment; its default was taken")
-    as_folder = setting is None or str(setting.value).lower() not in ("false", "no", "off")
+    as_folder = not isinstance(setting, yaml.ScalarNode) or setting.value.lower() not in ("false", "no", "off")
     items = [
         attempt(key.start_mark.line + 1, key.value if _is_text(key) else "?", _convert, key, value, as_folder)
         for name, plugin in _pairs(_get(root, "plugins"))

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from postproc._config.edit import NewRule
 from postproc._config.rules import STATUSES
+from postproc._hosts.syntax.shapes import UnconvertibleError
 from postproc._urls import BadUrlError, Base
 
 _NOT_REDIRECTS = {
@@ -16,11 +17,9 @@ _NOT_REDIRECTS = {
 }
 
 
-class UnconvertibleError(Exception):
-    """Why one rule cannot be carried over."""
-
-
 class ListFile(NamedTuple):
+    """The file to import, and the options that say how to read it."""
+
     path: Path
     text: str
     base: Base
@@ -46,6 +45,8 @@ class Item(NamedTuple):
 
 
 class ForeignList(NamedTuple):
+    """All the rules of one file, and how the other tool ranks them."""
+
     items: list[Item]
     notes: tuple[str, ...] = ()
     # Servers take the first rule that matches. Generators write a page for each rule, so the last one stays.
@@ -61,19 +62,10 @@ def attempt(line: int, written: object, convert: Callable[..., Iterable[NewRule]
         return Item(line, str(written), problem=str(problem))
 
 
-def text_of(value: object, name: str) -> str:
-    if not isinstance(value, str) or not value.strip():
-        raise UnconvertibleError(f"its {name} is missing, or is not text")
-    return value.strip()
-
-
-def status_of(value: object, default: int) -> int:
-    if value is None:
-        return default
-    status = int(str(value)) if re.fullmatch("[0-9]{3}", str(value)) else 0
+def redirect_status(status: int) -> int:
     if status == 303:
         # The two differ only for requests other than GET, which a static site does not answer.
         return 302
     if status not in STATUSES:
-        raise UnconvertibleError(_NOT_REDIRECTS.get(status, f"{value} is not a redirect status"))
+        raise UnconvertibleError(_NOT_REDIRECTS.get(status, f"{status} is not a redirect status"))
     return status

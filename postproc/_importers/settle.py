@@ -5,13 +5,14 @@ from typing import NamedTuple
 
 from postproc import _limits
 from postproc._config.edit import NewRule
-from postproc._config.model import Config, Entry, PatternRule, Rule
+from postproc._config.model import Config, PatternRule, Rule, RuleEntry
 from postproc._config.rules import read_rule
-from postproc._importers.model import ForeignList, Item, UnconvertibleError
+from postproc._hosts.syntax.shapes import UnconvertibleError
+from postproc._importers.model import ForeignList, Item
 from postproc._importers.overlap import SegmentTree, covers, overlaps
 from postproc._patterns import Pattern
 from postproc._redirects.expand import why_not_backwards
-from postproc._urls import SURROGATE, BadUrlError, Url, decode, file_for, folders_above
+from postproc._urls import SURROGATE, BadUrlError, Url, file_for, folders_above, place_of
 
 # A source's file, or a pattern's shape; then its fragment.
 _Place = tuple[object, str]
@@ -43,7 +44,8 @@ def _path(rule: Rule | PatternRule) -> Pattern:
 
 
 def _url_place(url: Url) -> _Place:
-    return url.path if url.external else file_for(url.path), decode(url.fragment)
+    place = place_of(url)
+    return place.file, place.fragment
 
 
 def _blank(rule: PatternRule) -> tuple[Url, Url]:
@@ -57,14 +59,13 @@ def _sides(rule: Rule | PatternRule) -> tuple[Url, Url]:
 
 
 def _same_target(one: Rule | PatternRule, other: Rule | PatternRule) -> bool:
-    first, second = _sides(one)[1], _sides(other)[1]
-    return (_url_place(first), first.query) == (_url_place(second), second.query)
+    return place_of(_sides(one)[1]) == place_of(_sides(other)[1])
 
 
 class _Settler:
     def __init__(self, found: ForeignList, config: Config, merging: bool) -> None:
         self.found = found
-        self.base = config.base
+        self.base = config.stated.base
         self.claims: dict[_Place, _Claim] = {}
         self.patterns: dict[str, SegmentTree[_Claim]] = {}
         self.prefix_lengths: set[int] = set()
@@ -98,7 +99,7 @@ class _Settler:
         """The rule to add, or None if the config has it."""
         if SURROGATE.search(new.source + new.target):
             raise UnconvertibleError("it holds half of a surrogate pair")
-        rule = read_rule(new.source, new.target, Entry((), new.status, None, None), self.base)
+        rule = read_rule(new.source, new.target, RuleEntry((), new.status, None, None), self.base)
         source, target = _sides(rule)
         place = _url_place(source)
         if rival := self.claims.get(place):

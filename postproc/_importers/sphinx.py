@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from postproc._config.edit import NewRule
 from postproc._findings import Error
+from postproc._hosts.syntax.shapes import UnconvertibleError, text_of
 from postproc._importers.generated import from_old_page, page_url
-from postproc._importers.model import ForeignList, Item, ListFile, UnconvertibleError, attempt, text_of
+from postproc._importers.model import ForeignList, Item, ListFile, attempt
 from postproc._text import read_text
 from postproc._urls import is_absolute
 

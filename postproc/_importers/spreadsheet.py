@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 from postproc._config.edit import NewRule
 from postproc._findings import Error
+from postproc._hosts.syntax.shapes import UnconvertibleError, status_of, text_of
 from postproc._importers.generated import from_old_page
-from postproc._importers.model import ForeignList, ListFile, UnconvertibleError, attempt, status_of, text_of
+from postproc._importers.model import ForeignList, ListFile, attempt, redirect_status
 from postproc._tables import Row, parse_rows
 from postproc._urls import is_absolute, readable
 
@@ -81,8 +82,8 @@ def _convert(row: Row, columns: _Columns, file: ListFile) -> Iterator[NewRule]:
     if is_absolute(source):
         url = file.base.read(source)
         if url.external:
-            cure = "" if file.base.known else "; if that is this site, give --base-url"
-            raise UnconvertibleError(f"its source is outside the site{cure}")
+            hint = "" if file.base.known else "; if that is this site, give --base-url"
+            raise UnconvertibleError(f"its source is outside the site{hint}")
         spelt = str(url)
         for wildcard in set(source) & set("*{}"):
             spelt = spelt.replace(readable(wildcard), wildcard)
@@ -91,4 +92,4 @@ def _convert(row: Row, columns: _Columns, file: ListFile) -> Iterator[NewRule]:
         target = from_old_page(source, target)
     elif file.relative and not (is_absolute(target) or target.startswith(("/", "./", "../"))):
         target = f"./{target}"
-    yield NewRule(source, target, status_of(_status(row.cell(columns.status)), 301))
+    yield NewRule(source, target, redirect_status(status_of(_status(row.cell(columns.status)), 301)))

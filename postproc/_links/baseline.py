@@ -1,15 +1,16 @@
 """The baseline: faults that a site already had, so that CI fails on new ones only."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from postproc import _text
 from postproc._findings import Error, counted
-from postproc._links.judge import Fault
-from postproc._resolver import Resolver
-from postproc._text import read_text
+from postproc._links.faults import LinkFault
+from postproc._served.resolver import Resolver
 from postproc._urls import Url, decode, file_for, is_absolute
+from postproc._writer import write_file
 
 VERSION = 1
 # A link on this many pages comes from a template, and a new page that has it too is no new fault.
@@ -19,17 +20,47 @@ _EVERYWHERE = 25
 Baseline = Mapping[tuple[str, str], frozenset[str] | None]
 
 
-class Comparison(NamedTuple):
-    new: list[Fault]
+class BaselineResult(NamedTuple):
+    """Today's faults, set against the baseline."""
+
+    new: list[LinkFault]
     known: int
     fixed: list[tuple[str, str]]
 
 
-def read_baseline(path: Path) -> Baseline:
-    if not path.exists():
+class BaselineFile:
+    """The file that `--baseline` names. With `update`, today's faults replace its entries."""
+
+    def __init__(self, path: Path, *, update: bool) -> None:
+        self._path = path
+        self._update = update
+        self._saved = _text.read_bytes(path) if path.exists() else None
+        # Even a baseline that is to be replaced is read, so that a mistyped name does not cost another file.
+        self._known = {} if update and self._saved is None else _parse_baseline(self._saved, path)
+
+    def compare(self, faults: Sequence[LinkFault], resolver: Resolver, *, has_external: bool) -> BaselineResult:
+        """`has_external` says whether this run asked other sites."""
+        known = self._known
+        untested = {} if has_external else _external_part(known)
+        if self._update:
+            known = _baseline_of(faults)
+            write_file(self._path, _render_baseline({**untested, **known}), expected=self._saved)
+        return _compare(faults, known, untested, resolver)
+
+    def notes(self, result: BaselineResult) -> list[str]:
+        path, fixed = self._path, result.fixed
+        notes = [f"{counted(result.known, 'known fault')} in {path} not reported"] if result.known else []
+        if fixed:
+            names = ", ".join(url for _, url in fixed[:5]) + (", ..." if len(fixed) > 5 else "")
+            notes.append(f"{counted(len(fixed), 'fault')} in {path} now fixed ({names}); run with --update-baseline")
+        return notes
+
+
+def _parse_baseline(saved: bytes | None, path: Path) -> Baseline:
+    if saved is None:
         raise Error(f"the baseline {path} does not exist; create it with --update-baseline")
     try:
-        content = json.loads(read_text(path))
+        content = json.loads(_text.decode(saved, path))
         if (version := content["version"]) != VERSION:
             raise Error(f"{path} has version {version!r}, and this postproc reads {VERSION}; upgrade postproc")
         return {
@@ -40,16 +71,16 @@ def read_baseline(path: Path) -> Baseline:
         raise Error(f"{path} is not a baseline, or is damaged; delete it and run with --update-baseline") from None
 
 
-def baseline_of(faults: Iterable[Fault]) -> Baseline:
+def _baseline_of(faults: Iterable[LinkFault]) -> Baseline:
     return {(each.code, each.url): frozenset(each.uses) if len(each.uses) < _EVERYWHERE else None for each in faults}
 
 
-def external_part(baseline: Baseline) -> Baseline:
+def _external_part(baseline: Baseline) -> Baseline:
     """The entries about other sites, which a run that has not asked them can call neither present nor fixed."""
     return {key: files for key, files in baseline.items() if key[0] != "outside-site" and is_absolute(key[1])}
 
 
-def render_baseline(baseline: Baseline) -> bytes:
+def _render_baseline(baseline: Baseline) -> bytes:
     """One line for each entry, which keeps diffs and merges small."""
     entries = (
         {"code": code, "url": url} | ({} if files is None else {"files": sorted(files)})
@@ -59,7 +90,7 @@ def render_baseline(baseline: Baseline) -> bytes:
     return f'{{"version": {VERSION}, "known": [{lines}\n]}}\n'.encode()
 
 
-def compare(faults: Iterable[Fault], baseline: Baseline, untested: Baseline, resolver: Resolver) -> Comparison:
+def _compare(faults: Iterable[LinkFault], baseline: Baseline, untested: Baseline, resolver: Resolver) -> BaselineResult:
     """A known fault stays known when a rule moves the page that has it, or the page that lacks the anchor."""
 
     def moved(path: str) -> str:
@@ -81,15 +112,7 @@ def compare(faults: Iterable[Fault], baseline: Baseline, untested: Baseline, res
         files = fault.uses.keys() if listed is None else {*listed, *map(moved, listed)}
         uses = {file: texts for file, texts in fault.uses.items() if file not in files}
         if uses:
-            new.append(Fault(fault.code, fault.url, fault.describe, uses))
+            new.append(LinkFault(fault.code, fault.url, fault.cause, uses))
         else:
             known += 1
-    return Comparison(new, known, sorted(baseline.keys() - present - untested.keys()))
-
-
-def baseline_notes(comparison: Comparison, path: Path) -> list[str]:
-    notes = [f"{counted(comparison.known, 'known fault')} in {path} not reported"] if comparison.known else []
-    if fixed := comparison.fixed:
-        names = ", ".join(url for _, url in fixed[:5]) + (", ..." if len(fixed) > 5 else "")
-        notes.append(f"{counted(len(fixed), 'fault')} in {path} now fixed ({names}); run with --update-baseline")
-    return notes
+    return BaselineResult(new, known, sorted(baseline.keys() - present - untested.keys()))

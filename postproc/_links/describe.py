@@ -1,30 +1,43 @@
-"""What to say about each kind of faulty link. Each function gives a finding, and the label for its locations."""
+"""What to say about each kind of faulty link."""
 
-from postproc._config.model import Config
-from postproc._explain import chain_of, first_hops, hop_locations, loop_finding, offer, suggest_anchor, suggest_file
+from collections.abc import Callable
+
 from postproc._findings import Finding, Suggestion
-from postproc._hosts.unpublished import Omission
-from postproc._resolver import Hop, Resolver
-from postproc._site.site import Site
+from postproc._links.faults import Described, LinkFault, Problem
+from postproc._redirects.plan import Plan
+from postproc._served.explain import (
+    chain_of,
+    first_hops,
+    hop_locations,
+    loop_finding,
+    offer,
+    suggest_anchor,
+    suggest_file,
+)
 from postproc._urls import Url, decode, readable
 
 
-def dead(site: Site, url: Url) -> tuple[Finding, str]:
-    suggestion, cure = None, None
+def describe(fault: LinkFault, plan: Plan) -> Described:
+    cause = fault.cause
+    return cause if isinstance(cause, Described) else _DESCRIBERS[cause.problem](plan, cause.url)
+
+
+def _no_file(plan: Plan, url: Url) -> Described:
+    site = plan.served.site
+    suggestion, hint = None, None
     if url.path in site.listing.others:
-        cure = "it is a symbolic link to nothing" if url.path in site.listing.links else "it is not an ordinary file"
+        hint = "it is a symbolic link to nothing" if url.path in site.listing.links else "it is not an ordinary file"
     elif url.path.rstrip("/") in site.listing.folders:
-        cure = "that folder has no index.html"
+        hint = "that folder has no index.html"
     else:
         suggestion = suggest_file(site, url)
     message = f"{url} is not in the site"
-    return Finding(
-        "broken-link", message, help=offer(suggestion, cure), url=str(url), suggestion=suggestion
-    ), "not found"
+    finding = Finding("broken-link", message, help=offer(suggestion, hint), url=str(url), suggestion=suggestion)
+    return Described(finding, "not found")
 
 
-def dead_end(config: Config, resolver: Resolver, url: Url) -> tuple[Finding, str]:
-    """A hand-written rule of the host's, or another run's mark, answers the link and leads nowhere."""
+def _dead_end(plan: Plan, url: Url) -> Described:
+    config, resolver = plan.served.config, plan.resolver
     landing, hops = resolver.follow(url), first_hops(resolver, url)
     finding = Finding(
         "broken-link",
@@ -33,10 +46,11 @@ def dead_end(config: Config, resolver: Resolver, url: Url) -> tuple[Finding, str
         url=str(url),
         chain=chain_of(hops, landing),
     )
-    return finding, "leads nowhere"
+    return Described(finding, "leads nowhere")
 
 
-def no_anchor(config: Config, resolver: Resolver, url: Url) -> tuple[Finding, str]:
+def _no_anchor(plan: Plan, url: Url) -> Described:
+    config, resolver = plan.served.config, plan.resolver
     site, landing, hops = resolver.site, resolver.follow(url), first_hops(resolver, url)
     end, anchor = landing.url._replace(query=""), readable(decode(landing.url.fragment))
     assert landing.file is not None
@@ -54,10 +68,11 @@ def no_anchor(config: Config, resolver: Resolver, url: Url) -> tuple[Finding, st
         suggestion=suggestion,
         chain=chain_of(hops, landing),
     )
-    return finding, "no such anchor"
+    return Described(finding, "no such anchor")
 
 
-def redirected(config: Config, resolver: Resolver, url: Url) -> tuple[Finding, str]:
+def _redirected(plan: Plan, url: Url) -> Described:
+    config, resolver = plan.served.config, plan.resolver
     landing, hops = resolver.follow(url), first_hops(resolver, url)
     finding = Finding(
         "link-through-redirect",
@@ -67,17 +82,31 @@ def redirected(config: Config, resolver: Resolver, url: Url) -> tuple[Finding, s
         suggestion=Suggestion(str(landing.url), confident=not landing.temporary),
         chain=chain_of(hops, landing),
     )
-    return finding, "redirected"
+    return Described(finding, "redirected")
 
 
-def unpublished(omission: Omission, name: Url) -> tuple[Finding, str]:
-    return Finding("unpublished-file", omission.message(name), help=omission.cure), "not published"
+def _unpublished(plan: Plan, name: Url) -> Described:
+    omission = plan.served.omission
+    assert omission is not None
+    return Described(Finding("unpublished-file", omission.message(name), help=omission.hint), "not published")
 
 
-def outside(config: Config, url: Url) -> tuple[Finding, str]:
-    cure = f"a link from the root must start with {config.base.path}; if it means another site, write it in full"
-    return Finding("outside-site", f"{url.path} is outside {config.base.address()}", help=cure), "leaves the site"
+def _leaves_site(plan: Plan, url: Url) -> Described:
+    base = plan.served.base
+    hint = f"a link from the root must start with {base.path}; if it means another site, write it in full"
+    return Described(Finding("outside-site", f"{url.path} is outside {base.address()}", help=hint), "leaves the site")
 
 
-def loop(config: Config, site: Site, hops: tuple[Hop, ...]) -> tuple[Finding, None]:
-    return loop_finding(config, site, hops), None
+def _loop(plan: Plan, url: Url) -> Described:
+    return Described(loop_finding(plan.served.config, plan.served.site, plan.resolver.follow(url).loop), None)
+
+
+_DESCRIBERS: dict[Problem, Callable[[Plan, Url], Described]] = {
+    Problem.NO_FILE: _no_file,
+    Problem.DEAD_END: _dead_end,
+    Problem.NO_ANCHOR: _no_anchor,
+    Problem.REDIRECTED: _redirected,
+    Problem.LOOP: _loop,
+    Problem.UNPUBLISHED: _unpublished,
+    Problem.LEAVES_SITE: _leaves_site,
+}

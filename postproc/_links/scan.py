@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
-from postproc._hosts.table import Host
+from postproc._hosts.url_mapping import UrlMapping
 from postproc._site import html
 from postproc._site.css import css_urls, decode_stylesheet
 from postproc._site.page import Page
@@ -16,6 +16,7 @@ from postproc._site.references import (
     STYLED,
     TAGS,
     Reference,
+    WrittenLink,
     all_references,
     painted,
     references,
@@ -23,12 +24,13 @@ from postproc._site.references import (
 )
 from postproc._site.site import read_file
 from postproc._site.sitemap import BadSitemapError, NotSitemapError, sitemap_urls
-from postproc._urls import Base, folder_of, is_absolute, is_page, joiner
+from postproc._urls import Base, Url, folder_of, is_absolute, is_page, joiner
 
-# A target is a browser's address for a link, but for these first characters.
-INSIDE = "/"  # stands for the site's address
-LEAVES = "!"  # a relative link that leads out of the site's sub-path
-MALFORMED = "?"  # followed by text that is not a URL
+# A link's target is the browser's address for it, as one string, since those are cheap to send and to compare.
+# A first character can say more. Only `TargetReader` reads it.
+_INSIDE = "/"  # stands for the site's address
+_LEAVES = "!"  # a relative link that leads out of the site's sub-path
+_MALFORMED = "?"  # followed by text that is not a URL
 
 _SITEMAP = re.compile(r"(?:.*/)?sitemap[^/]*\.xml")
 _TRIMMED = "".join(map(chr, range(0x21)))
@@ -38,6 +40,8 @@ _REPEATED = frozenset({"link", "meta", "img", "script", "input"})
 
 
 class Scanned(NamedTuple):
+    """What one file holds."""
+
     page: Page
     # Numbers into the batch's two lists.
     links: Sequence[int]
@@ -57,12 +61,35 @@ class Packed:
 
 
 class Batch(NamedTuple):
-    """The files share two lists."""
+    """The files that one worker read in one go. They share two lists, with an item for each distinct link."""
 
     files: dict[str, Scanned]
-    # "kind text", as `locate` wants them.
     texts: Packed
     targets: Packed
+
+    def written_links(self) -> Callable[[int], WrittenLink]:
+        """Gives the link with a number, as the file spells it."""
+        texts = self.texts.unpack()
+        return lambda number: WrittenLink(*texts[number].split(" ", 1))
+
+
+class TargetReader:
+    """Turns the scan's targets into URLs."""
+
+    def __init__(self, base: Base) -> None:
+        self._base = base
+        self._root = base.address()
+
+    def url(self, target: str) -> Url | None:
+        """None if the link is not a URL."""
+        if target[0] == _MALFORMED:
+            return None
+        return self._base.classify(self._root + target[1:] if target[0] == _INSIDE else target.removeprefix(_LEAVES))
+
+    @staticmethod
+    def leaves_site(target: str) -> bool:
+        """Whether the link is relative, and leads out of the site's sub-path."""
+        return target[0] == _LEAVES
 
 
 def holds_links(file: str, base: Base) -> bool:
@@ -110,7 +137,7 @@ class _Numbers(dict[str, int]):
         return number
 
     def of_repeated(self, element: html.Element) -> list[int]:
-        """A theme puts the same tags on every page, and to write one out costs less than to read it."""
+        """Cache by the tag's HTML: themes repeat it, and serialising is cheaper than extracting its URLs."""
         markup = element.html
         if (numbers := self.by_markup.get(markup)) is None:
             found = list(references(element))
@@ -127,13 +154,13 @@ class _Numbers(dict[str, int]):
         try:
             target = join(text)
         except ValueError:
-            target = MALFORMED + text
+            target = _MALFORMED + text
         if kind == "file":
             target = target.partition("#")[0]
         if target.startswith(self.root):
-            target = INSIDE + target[len(self.root) :]
+            target = _INSIDE + target[len(self.root) :]
         elif target.startswith(self.base.origin + "/") and not is_absolute(text.lstrip(_TRIMMED)):
-            target = LEAVES + target
+            target = _LEAVES + target
         elif target.startswith("data:"):
             target, text = "data:", ""
         self.texts.append(f"{kind} {text}")
@@ -146,14 +173,14 @@ def _is_own(text: str) -> bool:
     return text.lstrip(_TRIMMED)[:1] in "#?"
 
 
-def scan(root: str, base: Base, host: Host, files: Sequence[str]) -> Batch:
+def scan(root: str, base: Base, urls: UrlMapping, files: Sequence[str]) -> Batch:
     numbers = _Numbers(base)
     scanned = []
     for file in files:
         try:
             data = read_file(f"{root}/{file}")
             if is_page(file):
-                scanned.append(_scan_page(data, host.address(file), numbers))
+                scanned.append(_scan_page(data, urls.address(file), numbers))
             else:
                 numbers.enter(file)
                 scanned.append(Scanned(Page(), array("I", map(numbers.number, _other_references(file, data)))))

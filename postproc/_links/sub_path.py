@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from postproc._links.judge import Fault
-from postproc._resolver import Resolver
+from postproc._links.faults import LinkFault
+from postproc._served.resolver import Resolver
 from postproc._urls import Url, decode, folders_above
 
 _SAMPLE = 200
 
 
-def sub_path_notes(faults: Sequence[Fault], resolver: Resolver) -> list[str]:
+def sub_path_notes(faults: Sequence[LinkFault], resolver: Resolver) -> list[str]:
     if resolver.base.known:
         return []
     dead = sorted(decode(fault.url) for fault in faults if fault.code == "broken-link")[:_SAMPLE]

@@ -4,15 +4,17 @@ from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from postproc._links.judge import Fault, Skip, Verdict
+from postproc._links.faults import LinkFault, LinkVerdict, Skip
 from postproc._links.scan import Batch
 from postproc._patterns import Globs
 from postproc._site.site import Site
 
 
 class Tally(NamedTuple):
-    faults: list[Fault]
-    # Links that were "checked", "ignored" and left "unchecked".
+    """The faults that some checked file has, and how many links there are."""
+
+    faults: list[LinkFault]
+    # Links that were checked ("links"), "ignored" and left "unchecked".
     counts: Counter[str]
 
 
@@ -29,11 +31,11 @@ def checked_targets(batches: Iterable[Batch], site: Site, exclude: Globs) -> set
     return targets
 
 
-def tally(batches: Iterable[Batch], verdicts: Mapping[str, Verdict], site: Site, exclude: Globs) -> Tally:
+def tally(batches: Iterable[Batch], verdicts: Mapping[str, LinkVerdict], site: Site, exclude: Globs) -> Tally:
     total = ignored = unchecked = 0
-    faults: dict[Fault, None] = {}
+    faults: dict[LinkFault, None] = {}
     for batch in batches:
-        texts: list[str] = []
+        written = None
         judged = list(map(verdicts.get, batch.targets.unpack()))
         for file, scanned in batch.files.items():
             if file not in site.files:
@@ -46,11 +48,11 @@ def tally(batches: Iterable[Batch], verdicts: Mapping[str, Verdict], site: Site,
             ignored += scanned.ignored
             for number in filter(judged.__getitem__, scanned.links):
                 verdict = judged[number]
-                if not isinstance(verdict, Fault):
+                if not isinstance(verdict, LinkFault):
                     ignored += verdict is Skip.IGNORED
                     unchecked += verdict is Skip.UNCHECKED
                 elif scanned.page.refresh is None or verdict.code != "link-through-redirect":
-                    texts = texts or batch.texts.unpack()
-                    verdict.uses.setdefault(file, []).append(texts[number])
+                    written = written or batch.written_links()
+                    verdict.uses.setdefault(file, []).append(written(number))
                     faults[verdict] = None
-    return Tally(list(faults), Counter(checked=total - ignored - unchecked, ignored=ignored, unchecked=unchecked))
+    return Tally(list(faults), Counter(links=total - ignored - unchecked, ignored=ignored, unchecked=unchecked))

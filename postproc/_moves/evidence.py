@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Generic, TypeVar
 
 from postproc._moves import paths
-from postproc._releases.model import Content, Entry
+from postproc._releases.model import Content, ReleaseEntry
 from postproc._releases.words import subject_words, uses_of
 from postproc._suggest import differ_in_numbers
 
@@ -98,7 +98,7 @@ def _keys(path: str, content: Content) -> list[Hashable]:
 
 
 class Evidence:
-    def __init__(self, gone: Collection[str], old: Mapping[str, Entry], new: Mapping[str, Entry]) -> None:
+    def __init__(self, gone: Collection[str], old: Mapping[str, ReleaseEntry], new: Mapping[str, ReleaseEntry]) -> None:
         self.old = {path: entry.content for path, entry in old.items() if entry.content}
         self.new = {path: entry.content for path, entry in new.items() if entry.content}
         wanted = {triple for path in gone for triple in self.old[path].triples}

@@ -9,9 +9,9 @@ from postproc._moves import paths
 from postproc._moves.evidence import FEW, Holders, group
 from postproc._moves.pages import Move
 from postproc._moves.urls import Loss, Proposal
-from postproc._releases.model import Entry, Section
+from postproc._releases.model import ReleaseEntry, Section
 from postproc._releases.words import fold
-from postproc._resolver import Resolver
+from postproc._served.resolver import Resolver
 from postproc._suggest import NearNames
 from postproc._urls import Url, encode, is_page
 
@@ -34,7 +34,7 @@ class _Match(NamedTuple):
     reason: str
 
 
-def _find_lost(old: Mapping[str, Entry], resolver: Resolver) -> Iterator[_Lost]:
+def _find_lost(old: Mapping[str, ReleaseEntry], resolver: Resolver) -> Iterator[_Lost]:
     site = resolver.site
     for path, entry in old.items():
         if not entry.sections:
@@ -60,7 +60,11 @@ def _bare(anchor: str) -> str:
 
 class _Matcher:
     def __init__(
-        self, lost: list[_Lost], old: Mapping[str, Entry], new: Mapping[str, Entry], moves: Mapping[str, Move]
+        self,
+        lost: list[_Lost],
+        old: Mapping[str, ReleaseEntry],
+        new: Mapping[str, ReleaseEntry],
+        moves: Mapping[str, Move],
     ) -> None:
         self.old, self.new = old, new
         self.origins = group((move.to, path) for path, move in moves.items() if move.confident)
@@ -141,8 +145,8 @@ class _Matcher:
 
 
 def lost_fragments(
-    old: Mapping[str, Entry],
-    new: Mapping[str, Entry],
+    old: Mapping[str, ReleaseEntry],
+    new: Mapping[str, ReleaseEntry],
     moves: Callable[[], Mapping[str, Move]],
     resolver: Resolver,
 ) -> list[Loss]:

@@ -7,27 +7,26 @@ from postproc._findings import Finding, Location, Suggestion
 from postproc._moves.fragments import lost_fragments
 from postproc._moves.urls import Loss, find_moves, propose
 from postproc._patterns import Globs
-from postproc._releases.model import Entry
-from postproc._resolver import Resolver
-from postproc._urls import Url, decode, file_for, is_page, readable
+from postproc._redirects.plan import Plan
+from postproc._releases.model import ReleaseEntry
+from postproc._served.resolver import Resolver
+from postproc._urls import Url, decode, file_for, paths_for, readable
 
 
 class Comparison:
     """Two releases. What is lost depends on the redirects too, so each question takes a resolver."""
 
-    def __init__(self, old: Mapping[str, Entry], new: Mapping[str, Entry], ignore: Globs, resolver: Resolver) -> None:
+    def __init__(
+        self, old: Mapping[str, ReleaseEntry], new: Mapping[str, ReleaseEntry], ignore: Globs, plan: Plan
+    ) -> None:
         self.old = old
         self.new = new
         self._ignore = ignore
-        self._moves = cache(lambda: find_moves(old, new, resolver))
-        pages = [file for file in new if is_page(file)]
-        self._has_folder_urls = 2 * sum(file.endswith("/index.html") for file in pages) > len(pages)
+        self._served = plan.served
+        self._moves = cache(lambda: find_moves(old, new, plan.resolver))
 
     def is_ignored(self, url: Url) -> bool:
-        file = file_for(url.path)
-        spellings = [url.path, file]
-        if file.endswith("/index.html"):
-            spellings += (file.removesuffix("index.html"), file.removesuffix("/index.html"))
+        spellings = [url.path, *paths_for(file_for(url.path))]
         return bool(self._ignore) and any(self._ignore.match_url(url._replace(path=path)) for path in spellings)
 
     def lost_urls(self, resolver: Resolver) -> list[Loss]:
@@ -45,9 +44,7 @@ class Comparison:
         """A target as a rule names it, and as the site's own links do."""
         if target.above_root:
             return f"/{target}"
-        if self._has_folder_urls and not target.external and target.path.endswith("/index.html"):
-            target = target._replace(path=target.path.removesuffix("index.html"))
-        return str(target)
+        return str(target if target.external else target._replace(path=self._served.published_path(target.path)))
 
     def findings(
         self, losses: Iterable[Loss], place_of: Callable[[str], Location], declared: Resolver
@@ -55,22 +52,22 @@ class Comparison:
         for url, proposal in losses:
             suggestion = proposal and Suggestion(self.spell(proposal.to), proposal.confident, proposal.reason)
             landing = declared.follow(url)
-            cure = _cure(url, suggestion)
+            hint = _hint(url, suggestion)
             if url.fragment:
                 code = "lost-fragment"
                 message = f"{Url(url.path)} has lost the anchor #{readable(decode(url.fragment))}"
             elif landing.arrives:
                 code, message = "lost-url", f"{url} has a rule, but this host cannot redirect it"
-                cure = "set [site] host to a host with redirects of its own, or keep a copy of the file"
+                hint = "set [site] host to a host with redirects of its own, or keep a copy of the file"
             elif landing.last_hop is not None and not landing.loop:
                 code, message = "lost-url", f"{url} redirects to {landing.url}, which is not in the site"
             else:
                 code, message = "lost-url", f"{url} leads nowhere now"
             place = self.old[url.path].listed_at or place_of(url.path)
-            yield Finding(code, message, (place,), help=cure, url=str(url), suggestion=suggestion)
+            yield Finding(code, message, (place,), help=hint, url=str(url), suggestion=suggestion)
 
 
-def _cure(url: Url, suggestion: Suggestion | None) -> str:
+def _hint(url: Url, suggestion: Suggestion | None) -> str:
     if suggestion is None:
         return "add a redirect; or, if it was removed on purpose, list it under [diff] ignore"
     if suggestion.confident:

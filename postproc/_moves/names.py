@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from postproc._moves import paths
 from postproc._moves.evidence import FEW, group
 from postproc._moves.pages import Move
-from postproc._releases.model import Entry
+from postproc._releases.model import ReleaseEntry
 from postproc._suggest import NearNames, differ_in_numbers
 from postproc._urls import file_for
 
@@ -18,7 +18,10 @@ _SURE_COMMON_VOTES = 8
 
 
 def match_names(
-    gone: Collection[str], old: Mapping[str, Entry], new: Mapping[str, Entry], page_moves: Mapping[str, Move]
+    gone: Collection[str],
+    old: Mapping[str, ReleaseEntry],
+    new: Mapping[str, ReleaseEntry],
+    page_moves: Mapping[str, Move],
 ) -> dict[str, Move]:
     if not gone:
         return {}
@@ -51,7 +54,11 @@ def _change(old: str, new: str) -> tuple[str, paths.Route] | None:
 
 class _Names:
     def __init__(
-        self, gone: Collection[str], old: Mapping[str, Entry], new: Mapping[str, Entry], known: Mapping[str, str]
+        self,
+        gone: Collection[str],
+        old: Mapping[str, ReleaseEntry],
+        new: Mapping[str, ReleaseEntry],
+        known: Mapping[str, str],
     ) -> None:
         self.old = old
         # A list may name one page in several spellings.

@@ -13,7 +13,7 @@ from rapidfuzz.distance import Prefix
 
 from postproc._moves import paths
 from postproc._moves.evidence import Evidence, Pair, group
-from postproc._releases.model import Entry
+from postproc._releases.model import ReleaseEntry
 
 _ROUNDS = 4
 # The lead in score that makes a best match clear.
@@ -26,7 +26,9 @@ class Move(NamedTuple):
     reason: str
 
 
-def match_pages(gone: Collection[str], old: Mapping[str, Entry], new: Mapping[str, Entry]) -> dict[str, Move]:
+def match_pages(
+    gone: Collection[str], old: Mapping[str, ReleaseEntry], new: Mapping[str, ReleaseEntry]
+) -> dict[str, Move]:
     moves = _unchanged(gone, old, new)
     if not (gone := [path for path in gone if path not in moves]):
         return moves
@@ -50,7 +52,9 @@ def match_pages(gone: Collection[str], old: Mapping[str, Entry], new: Mapping[st
     return moves
 
 
-def _unchanged(gone: Collection[str], old: Mapping[str, Entry], new: Mapping[str, Entry]) -> dict[str, Move]:
+def _unchanged(
+    gone: Collection[str], old: Mapping[str, ReleaseEntry], new: Mapping[str, ReleaseEntry]
+) -> dict[str, Move]:
     """Most pages move as they are. With a title and a text that no other page has, they need no weighing."""
     ours, theirs = _by_identity(old), _by_identity(new)
     lost = set(gone)
@@ -62,7 +66,7 @@ def _unchanged(gone: Collection[str], old: Mapping[str, Entry], new: Mapping[str
     }
 
 
-def _by_identity(entries: Mapping[str, Entry]) -> dict[tuple[str, int, str], str]:
+def _by_identity(entries: Mapping[str, ReleaseEntry]) -> dict[tuple[str, int, str], str]:
     pages = [(path, entry.content) for path, entry in entries.items() if entry.content]
     titles = Counter(page.title for _, page in pages)
     texts = Counter(page.checksum for _, page in pages)
@@ -162,7 +166,9 @@ def _is_one_of_a_series(pair: Pair, twins: list[Pair]) -> bool:
     return pair.weight < 1 or any(twin.text >= pair.text for twin in beside)
 
 
-def _merged(pairs: list[Pair], taken: Mapping[str, str], old: Mapping[str, Entry], evidence: Evidence) -> Move | None:
+def _merged(
+    pairs: list[Pair], taken: Mapping[str, str], old: Mapping[str, ReleaseEntry], evidence: Evidence
+) -> Move | None:
     """The one page that has grown by taking in this page's text."""
     holders = [pair for pair in pairs if pair.text >= 0.4 and not _held_before(pair, taken, old)]
     if len(holders) != 1 or (pair := holders[0]).text < 0.8 or pair.weight < 8 or pair.changes_language:
@@ -176,7 +182,7 @@ def _merged(pairs: list[Pair], taken: Mapping[str, str], old: Mapping[str, Entry
     return Move(pair.new, True, f"merged: holds {pair.text:.0%} of the text")
 
 
-def _held_before(pair: Pair, taken: Mapping[str, str], old: Mapping[str, Entry]) -> bool:
+def _held_before(pair: Pair, taken: Mapping[str, str], old: Mapping[str, ReleaseEntry]) -> bool:
     earlier = old.get(taken.get(pair.new, pair.new))
     if earlier is None or earlier.content is None:
         return False

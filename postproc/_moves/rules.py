@@ -10,8 +10,8 @@ from postproc._moves.folding import fold_moves
 from postproc._moves.losses import Comparison
 from postproc._moves.urls import Loss
 from postproc._redirects.plan import Plan
-from postproc._resolver import Resolver
-from postproc._urls import Url, decode, file_for, folders_above, is_page
+from postproc._served.resolver import Resolver
+from postproc._urls import Url, decode, file_for, folders_above, is_page, place_of
 
 _ATTEMPTS = 6
 
@@ -35,7 +35,8 @@ def add_proposals(draft: Draft, comparison: Comparison, replan: Replan) -> Draft
 
 
 def _key(url: Url) -> tuple[str, str]:
-    return file_for(url.path), decode(url.fragment)
+    place = place_of(url)
+    return place.file, place.fragment
 
 
 def _wanted(draft: Draft, losses: list[Loss]) -> dict[Url, Url]:
@@ -46,7 +47,7 @@ def _wanted(draft: Draft, losses: list[Loss]) -> dict[Url, Url]:
         if proposal is None or not proposal.confident:
             continue
         source, landing = url, resolver.follow(Url(url.path))
-        if landing.last_hop is not None and resolver.host.serve(url.path, resolver.site.files):
+        if landing.last_hop is not None and resolver.urls.serve(url.path, resolver.site.files):
             # The generator's redirect page cannot be changed, so the rule goes where that page leads.
             source = url._replace(path=landing.file or landing.url.path)
         if not landing.url.external and _key(source) not in ruled:
@@ -66,13 +67,13 @@ def _add(draft: Draft, losses: list[Loss], comparison: Comparison, replan: Repla
         text = add_rules(draft.text, rules)
         config, plan = replan(text)
         errors = [finding for finding in _errors(config, plan) if (finding.code, finding.url) not in known]
-        astray = list(_astray(wanted, comparison, draft.plan, plan.declared))
-        if not errors and not astray:
+        misdirected = list(_misdirected(wanted, comparison, draft.plan, plan.declared))
+        if not errors and not misdirected:
             return Draft(text, config, plan, draft.added + len(rules))
         # Give up the patterns that had a part in a fault, or else the exact rules that did.
-        blamed = {place.text for finding in errors for place in finding.locations} | set(map(str, astray))
-        folders = {f"{folder}/" for url in astray for folder in folders_above(file_for(url.path))}
-        barred |= folders | ({""} if astray else set())
+        blamed = {place.text for finding in errors for place in finding.locations} | set(map(str, misdirected))
+        folders = {f"{folder}/" for url in misdirected for folder in folders_above(file_for(url.path))}
+        barred |= folders | ({""} if misdirected else set())
         faulty = {rule.source for rule in rules if rule.source in blamed or rule.target in blamed}
         barred |= {decode(source.partition("*")[0]) for source in faulty if "*" in source}
         wanted = {source: target for source, target in wanted.items() if str(source) not in faulty}
@@ -83,12 +84,12 @@ def _errors(config: Config, plan: Plan) -> Iterator[Finding]:
     return (finding for finding in plan.findings if level_of(finding.code, config.severity) == "error")
 
 
-def _astray(wanted: dict[Url, Url], comparison: Comparison, before: Plan, after: Resolver) -> Iterator[Url]:
+def _misdirected(wanted: dict[Url, Url], comparison: Comparison, before: Plan, after: Resolver) -> Iterator[Url]:
     """The URLs that miss their proposed target, and those that a new pattern has taken somewhere else."""
 
     def end(resolver: Resolver, url: Url) -> str | None:
         landing = resolver.follow(url)
-        return landing.url.path if landing.url.external else landing.file
+        return landing.place.file if landing.arrives else None
 
     yield from (source for source, target in wanted.items() if end(after, source) != end(after, target))
     files = {file_for(source.path) for source in wanted}
@@ -112,7 +113,7 @@ def _rules(draft: Draft, wanted: dict[Url, Url], comparison: Comparison, barred:
         site = draft.plan.resolver.site
         answered = site.files | {redirect.file for redirect in draft.plan.redirects if redirect.rule}
         undecided = set(map(file_for, comparison.old)) - {file_for(source.path) for source in wanted}
-        targets = [file for file in answered if is_page(file) or draft.config.host.native]
+        targets = [file for file in answered if is_page(file) or draft.plan.served.host_file]
         folds = fold_moves(moves, targets, answered, undecided, barred, comparison.new.keys() & comparison.old.keys())
     folded = {file for files in folds.values() for file in files}
     rules = [NewRule(*fold.sides) for fold in folds]

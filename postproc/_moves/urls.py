@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from postproc._moves.names import match_names
 from postproc._moves.pages import Move, match_pages
-from postproc._releases.model import Entry
-from postproc._resolver import Resolver
+from postproc._releases.model import ReleaseEntry
+from postproc._served.resolver import Resolver
 from postproc._urls import Url, file_for
 
 
@@ -21,15 +21,15 @@ class Loss(NamedTuple):
     proposal: Proposal | None
 
 
-def find_moves(old: Mapping[str, Entry], new: Mapping[str, Entry], resolver: Resolver) -> dict[str, Move]:
+def find_moves(old: Mapping[str, ReleaseEntry], new: Mapping[str, ReleaseEntry], resolver: Resolver) -> dict[str, Move]:
     """Match all that is no longer a real file, redirected or not. So writing rules never changes the answer."""
-    gone = [path for path, entry in old.items() if not entry.redirect and not resolver.host.serve(path, new)]
+    gone = [path for path, entry in old.items() if not entry.redirect and not resolver.urls.serve(path, new)]
     pages = [path for path in gone if old[path].content]
     moves = match_pages(pages, old, new) if pages else {}
     return moves | match_names([path for path in gone if not old[path].content], old, new, moves)
 
 
-def propose(path: str, entry: Entry, moves: Mapping[str, Move], resolver: Resolver) -> Proposal | None:
+def propose(path: str, entry: ReleaseEntry, moves: Mapping[str, Move], resolver: Resolver) -> Proposal | None:
     target = entry.redirect
     if target is None:
         move = moves.get(path)

@@ -1,51 +1,35 @@
-"""Fit the native rules into what the host allows, with wildcards if exact rules would not fit."""
+"""Fit the native rules into what the host allows, with a wildcard for a folder if its exact rules would not fit."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from itertools import takewhile
+from dataclasses import replace
+from typing import NamedTuple
 
 from postproc._config.model import PatternRule, Rule
-from postproc._hosts.dialect import InexpressibleError, NativeRule
-from postproc._hosts.host_file import HostFile
+from postproc._hosts.model import InexpressibleError, NativeRule, NativeRules, Wildcard
 from postproc._patterns import starting_with
-from postproc._redirects.native import Part, Wish, Wisher
+from postproc._redirects.room import Room, cost_of, total_cost
+from postproc._redirects.rule_requests import RuleBuilder, RuleRequest, SpellingRule
+from postproc._redirects.wildcards import as_wildcard
 from postproc._urls import Url
 
 
-@dataclass(slots=True)
-class _Room:
-    rules: int
-    size: int
-    wildcards: int
+class Fitted(NamedTuple):
+    """The rules that the host's file will hold."""
 
-    def take(self, parts: Sequence[Part]) -> bool:
-        rules, size = sum(part.entries for part in parts), sum(part.size for part in parts)
-        if parts and (rules > self.rules or size > self.size):
-            return False
-        self.rules -= rules
-        self.size -= size
-        return True
-
-
-@dataclass(slots=True)
-class Fitted:
-    rules: list[NativeRule]
+    rules: NativeRules
     # By path of the site: what the host answers.
     table: dict[str, Rule]
 
 
-def _room_in(host_file: HostFile) -> _Room:
-    dialect, theirs = host_file.dialect, host_file.hand_rules.rules
-    # On Cloudflare, every rule from the first pattern on counts as a pattern.
-    exact = (
-        len(list(takewhile(lambda rule: not rule.source.captures, theirs))) if dialect.wildcards_apart else len(theirs)
-    )
-    size = dialect.most_bytes - host_file.content.bytes_taken
-    return _Room(dialect.most_rules - exact, size, dialect.most_wildcards - (len(theirs) - exact))
+class _FolderMove(NamedTuple):
+    """A pattern such as `old/*` to `new/*`."""
+
+    old: str
+    new: str
+    pattern: PatternRule
 
 
-def _folder_move(pattern: PatternRule) -> tuple[str, str] | None:
-    """The two folders of a pattern such as `old/*` to `new/*`."""
+def _folder_move(pattern: PatternRule) -> _FolderMove | None:
     source, target = pattern.source, pattern.target
     if target.external or len(source.captures) != 1 or not source.captures[0].is_star:
         return None
@@ -54,104 +38,120 @@ def _folder_move(pattern: PatternRule) -> tuple[str, str] | None:
     (old, old_end), (new, new_end) = source.path.literals, target.path.literals
     if old_end or new_end or any((*source.fragment.literals, *target.query.literals, *target.fragment.literals)):
         return None
-    return (old, new) if old.endswith("/") and (new + "/" * (not new)).endswith("/") else None
+    return _FolderMove(old, new, pattern) if old.endswith("/") and (not new or new.endswith("/")) else None
 
 
 class _Fitter:
-    def __init__(self, wisher: Wisher, host_file: HostFile, wishes: Sequence[Wish]) -> None:
-        self.wisher = wisher
-        self.room = _room_in(host_file)
-        self.wishes = wishes
+    def __init__(self, builder: RuleBuilder, requests: Sequence[RuleRequest]) -> None:
+        self.builder = builder
+        self.served = builder.served
+        self.language = builder.language
+        self.room = Room.left_in(builder.host_file)
+        self.requests = requests
         self.exact: list[NativeRule] = []
-        self.wildcards: list[NativeRule] = []
+        self.wildcards: list[Wildcard] = []
         self.table: dict[str, Rule] = {}
 
-    def grant(self, wish: Wish, parts: Iterable[Part]) -> None:
-        for part in parts:
-            self.exact.append(part.native)
-            self.table.update(dict.fromkeys(part.paths, wish.rule))
+    def grant(self, request: RuleRequest, spellings: Iterable[SpellingRule]) -> None:
+        for spelling in spellings:
+            self.exact.append(spelling.native)
+            self.table.update(dict.fromkeys(spelling.paths, request.rule))
 
-    def waiting(self, wish: Wish) -> list[Part]:
-        return [part for part in wish.parts if part.paths[0] not in self.table]
+    def take(self, spellings: Iterable[SpellingRule]) -> bool:
+        return self.room.take(total_cost(spelling.cost for spelling in spellings))
 
-    def add_wildcards(self) -> None:
-        wisher, root = self.wisher, self.wisher.config.base.path
-        by_file = {wish.redirect.file: wish for wish in self.wishes}
+    def waiting(self, request: RuleRequest) -> list[SpellingRule]:
+        return [spelling for spelling in request.spellings if spelling.paths[0] not in self.table]
+
+    def add_wildcard(self, pattern: PatternRule, exceptions: Sequence[tuple[RuleRequest, SpellingRule]] = ()) -> bool:
+        wildcard = as_wildcard(pattern, self.served)
+        cost = cost_of(self.language.wildcard_entries(wildcard), self.builder.host_file)
+        if not self.room.take_wildcard(cost, (spelling.cost for _, spelling in exceptions)):
+            return False
+        self.wildcards.append(wildcard)
+        for request, spelling in exceptions:
+            self.grant(request, [spelling])
+        return True
+
+    def add_folder_moves(self) -> None:
+        builder, served, root = self.builder, self.served, self.served.base.path
+        by_file = {request.redirect.file: request for request in self.requests}
         sources = sorted(by_file)
         # What a wildcard must not hide. Lower case serves the hosts that may ignore case.
         in_use = sorted(
-            [(root + path).lower() for file in wisher.real for path in wisher.host.spellings(file)]
-            + [rule.source.literals[0].lower() for rule in wisher.hand_rules.rules]
+            [(root + path).lower() for file in builder.real for path in served.urls.spellings(file)]
+            + [f"{root}{alias}/".lower() for alias in served.listing.aliases]
+            + [route.source.literals[0].lower() for route in served.hand_rules.routes]
+            + [rule.written.lower() for rule in builder.host_file.content.rules]
         )
-        lowered_sources = sorted(path.lower() for path in wisher.owners)
-        paths = sorted(wisher.owners)
-        moves = [(move, pattern) for pattern in wisher.config.patterns if (move := _folder_move(pattern))]
-        for (old, new), pattern in sorted(moves, key=lambda entry: -len(entry[0][0])):
-            if new.lower().startswith(old.lower()) or any(starting_with(in_use, (root + old).lower())):
+        lowered_sources = sorted(path.lower() for path in builder.owners)
+        paths = sorted(builder.owners)
+        for move in sorted(filter(None, map(_folder_move, served.config.patterns)), key=lambda move: -len(move.old)):
+            old = move.old
+            if move.new.lower().startswith(old.lower()) or any(starting_with(in_use, (root + old).lower())):
                 continue
             inside = list(starting_with(paths, old))
             if len(inside) != sum(1 for _ in starting_with(lowered_sources, old.lower())):
                 continue
-            files = {*starting_with(sources, old), *(wisher.owners[path].file for path in inside)}
-            self.try_wildcard(old, new, pattern.entry.status, [by_file[file] for file in sorted(files)])
+            files = {*starting_with(sources, old), *(builder.owners[path].file for path in inside)}
+            self.try_folder_move(move, [by_file[file] for file in sorted(files)])
 
-    def try_wildcard(self, old: str, new: str, status: int, wishes: Sequence[Wish]) -> None:
-        wisher, dialect, root = self.wisher, self.wisher.dialect, self.wisher.config.base.path
+    def try_folder_move(self, move: _FolderMove, requests: Sequence[RuleRequest]) -> None:
         # The wildcard would answer before a page could.
-        if not dialect.file_wins and any(wish.obstacle or wish.redirect.sections for wish in wishes):
+        if self.language.file_wins != "always" and any(
+            each.rule_blocker or each.redirect.sections for each in requests
+        ):
             return
-        native = NativeRule(root + old, Url(root + new), dialect.status(status), wildcard=True)
+        old, new, status = move.old, move.new, self.language.status(move.pattern.entry.status)
+        covered: dict[str, Rule] = {}
+        exceptions: list[tuple[RuleRequest, SpellingRule]] = []
+        for request in requests:
+            for spelling in self.waiting(request):
+                moved = {path: new + path[len(old) :] for path in spelling.paths if path.startswith(old)}
+                if len(moved) == len(spelling.paths) and all(self.lands(request, status, to) for to in moved.values()):
+                    covered.update((path, replace(request.rule, target=Url(to))) for path, to in moved.items())
+                elif moved:
+                    exceptions.append((request, spelling))
         try:
-            measured = wisher.measured(native, (), optional=False)
+            if covered and self.add_wildcard(move.pattern, exceptions):
+                self.table.update(covered)
         except InexpressibleError:
             return
-        covered: dict[str, Rule] = {}
-        exceptions: list[tuple[Wish, Part]] = []
-        for wish in wishes:
-            for part in self.waiting(wish):
-                moved = {path: new + path[len(old) :] for path in part.paths if path.startswith(old)}
-                if len(moved) == len(part.paths) and all(self.lands(wish, native, path) for path in moved.values()):
-                    covered.update((path, replace(wish.rule, target=Url(to))) for path, to in moved.items())
-                elif moved:
-                    exceptions.append((wish, part))
-        itself = measured._replace(entries=0) if dialect.wildcards_apart else measured
-        needed = [itself, *(part for _, part in exceptions)]
-        if covered and measured.entries <= self.room.wildcards and self.room.take(needed):
-            self.room.wildcards -= measured.entries
-            self.wildcards.append(native)
-            self.table.update(covered)
-            for wish, part in exceptions:
-                self.grant(wish, [part])
 
-    def lands(self, wish: Wish, wildcard: NativeRule, path: str) -> bool:
-        rule, host, real = wish.rule, self.wisher.host, self.wisher.real
-        if rule.entry.status != wildcard.status or rule.target != Url(rule.target.path):
+    def lands(self, request: RuleRequest, status: int, path: str) -> bool:
+        """Whether a wildcard that sends a visitor to `path` does what the request's rule would."""
+        rule, urls, real = request.rule, self.served.urls, self.builder.real
+        if rule.entry.status != status or rule.target != Url(rule.target.path):
             return False
-        served, wanted = host.serve(path, real), host.serve(rule.target.path, real)
+        served, wanted = urls.serve(path, real), urls.serve(rule.target.path, real)
         return served is not None and wanted is not None and served.file == wanted.file
 
     def add_exact(self, *, without_pages: bool) -> None:
-        dialect = self.wisher.dialect
-        limit = f"allows {dialect.most_rules:,} rules"
         # Sources that no page can stand in for come first, then those that were written out.
-        ordered = sorted(self.wishes, key=lambda wish: (not wish.no_page, wish.rule.expanded))
-        for wish in ordered:
-            needed = [part for part in self.waiting(wish) if without_pages or not part.optional]
-            if self.room.take(needed):
-                self.grant(wish, needed)
-            elif sum(part.entries for part in needed) > self.room.rules:
-                wish.obstacle = limit
+        ordered = sorted(self.requests, key=lambda request: (not request.page_blocker, request.rule.expanded))
+        for request in ordered:
+            needed = [spelling for spelling in self.waiting(request) if without_pages or not spelling.optional]
+            if self.take(needed):
+                self.grant(request, needed)
+            elif sum(spelling.cost.entries for spelling in needed) > self.room.rules:
+                request.rule_blocker = f"has room for {self.language.most_rules:,} rules"
             else:
-                wish.obstacle = f"allows {dialect.most_bytes:,} bytes for its file"
-        for wish in ordered:
-            if wish.obstacle is None and (rest := self.waiting(wish)) and self.room.take(rest):
-                self.grant(wish, rest)
+                request.rule_blocker = f"allows {self.language.most_bytes:,} bytes for its file"
+        for request in ordered:
+            if request.rule_blocker is None and (rest := self.waiting(request)) and self.take(rest):
+                self.grant(request, rest)
 
 
-def fit(wisher: Wisher, host_file: HostFile, wishes: Sequence[Wish], *, without_pages: bool) -> Fitted:
-    """Gives an obstacle to each wish that does not fit."""
-    fitter = _Fitter(wisher, host_file, wishes)
-    if fitter.room.wildcards > 0 and not replace(fitter.room).take([part for wish in wishes for part in wish.parts]):
-        fitter.add_wildcards()
+def fit(
+    builder: RuleBuilder, requests: Sequence[RuleRequest], wildcards: Iterable[PatternRule], *, without_pages: bool
+) -> Fitted:
+    """Gives a `rule_blocker` to each request that does not fit. The `wildcards` are known to fit."""
+    fitter = _Fitter(builder, requests)
+    for pattern in wildcards:
+        fitter.add_wildcard(pattern)
+    if not fitter.room.has(total_cost(spelling.cost for request in requests for spelling in request.spellings)):
+        fitter.add_folder_moves()
     fitter.add_exact(without_pages=without_pages)
-    return Fitted([*sorted(fitter.exact, key=lambda rule: rule.source), *fitter.wildcards], fitter.table)
+    exact = sorted(fitter.exact, key=lambda rule: rule.source)
+    most_specific_first = sorted(fitter.wildcards, key=lambda wildcard: -len(wildcard.source.literals[0]))
+    return Fitted(NativeRules(exact, most_specific_first), fitter.table)

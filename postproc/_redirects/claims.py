@@ -1,17 +1,22 @@
 """Which rule gets which file, and the sources that cannot have one."""
 
+import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from postproc._config.model import Config, Rule
 from postproc._findings import Finding, Location
+from postproc._hosts.url_mapping import Served, UrlMapping
+from postproc._served.served_site import ServedSite
 from postproc._site.site import Site
-from postproc._urls import Url, decode, file_for, folders_above, readable
+from postproc._urls import decode, file_for, folders_above, place_of, readable, windows_path_fault
 
 
 @dataclass(slots=True)
 class Claims:
+    """By file: the rule whose page will stand there, and the rules for its sections."""
+
     pages: dict[str, Rule] = field(default_factory=dict)
     sections: dict[str, dict[str, Rule]] = field(default_factory=dict)
     # Rules for a URL that the site already answers. They stand only if both lead to the same place.
@@ -19,31 +24,34 @@ class Claims:
     findings: list[Finding] = field(default_factory=list)
 
 
-def _destination(url: Url) -> tuple[str, str, str]:
-    return url.path if url.external else file_for(url.path), url.query, decode(url.fragment)
+def serve_through_links(site: Site, urls: UrlMapping, path: str) -> Served | None:
+    """The real file that a path reaches, even by way of a link that the listing did not walk."""
+    return urls.serve(path, site.files) or urls.serve(site.listing.listed_name(path), site.files)
 
 
-def source_exists(config: Config, site: Site, rule: Rule, file: str, what: str, cure: str) -> Finding:
+def source_exists(config: Config, site: Site, rule: Rule, file: str, what: str, hint: str) -> Finding:
     return Finding(
         "source-exists",
         f"the rule for {rule.source} would hide {what}",
         (config.at_source(rule.entry, "this URL is still in use"),),
         (Location(site.listing.on_disk(file), text=readable(file), label="is in the site"),),
-        help=cure,
+        help=hint,
         url=str(rule.source),
     )
 
 
 class _Claimer:
-    def __init__(self, config: Config, site: Site) -> None:
-        self.config = config
-        self.site = site
+    def __init__(self, served: ServedSite) -> None:
+        self.config = served.config
+        self.site = served.site
+        self.urls = served.urls
         self.claims = Claims()
         # By place on disk, which two paths share through a link or on a disk that ignores case.
         self.written: dict[str, tuple[str, Rule]] = {}
 
     def fold(self, path: str) -> str:
-        return path.casefold() if self.site.listing.folds_case else path
+        # The disks that ignore case take both spellings of `é` for one, too.
+        return unicodedata.normalize("NFC", path.casefold()) if self.site.listing.folds_case else path
 
     @cached_property
     def real_files(self) -> dict[str, str]:
@@ -66,27 +74,33 @@ class _Claimer:
     def conflict(self, first: Rule, second: Rule, what: str, labels: tuple[str, str]) -> None:
         places = (self.config.at_source(first.entry, labels[0]), self.config.at_source(second.entry, labels[1]))
         message = f"the rules on lines {places[0].line} and {places[1].line} {what}"
-        cure = "keep one of the two"
-        self.claims.findings.append(Finding("conflicting-redirects", message, places, help=cure, url=str(first.source)))
+        hint = "keep one of the two"
+        self.claims.findings.append(Finding("conflicting-redirects", message, places, help=hint, url=str(first.source)))
 
     def agree(self, first: Rule, second: Rule) -> None:
-        if _destination(first.target) != _destination(second.target):
+        if place_of(first.target) != place_of(second.target):
             labels = (f"to {first.target}", f"to {second.target}")
             self.conflict(first, second, f"send {first.source} to different targets", labels)
 
-    def hides(self, rule: Rule, file: str, what: str, cure: str) -> None:
+    def hides(self, rule: Rule, file: str, what: str, hint: str) -> None:
         if not rule.expanded:
-            self.claims.findings.append(source_exists(self.config, self.site, rule, file, what, cure))
+            self.claims.findings.append(source_exists(self.config, self.site, rule, file, what, hint))
+
+    def refuse(self, rule: Rule, message: str, hint: str) -> bool:
+        if not rule.expanded:
+            place = self.config.at_source(rule.entry, "postproc will not write here")
+            self.claims.findings.append(Finding("invalid-config", message, (place,), help=hint))
+        return False
 
     def may_write(self, rule: Rule, file: str) -> bool:
         physical = self.site.listing.physical(file)
         if physical is None:
-            if not rule.expanded:
-                message = f"{rule.source} is outside the site: a symbolic link on its path leads out, or nowhere"
-                place = self.config.at_source(rule.entry, "postproc will not write here")
-                cure = "replace the link with a copy, or run postproc on the folder that it points to"
-                self.claims.findings.append(Finding("invalid-config", message, (place,), help=cure))
-            return False
+            message = f"{rule.source} is outside the site: a symbolic link on its path leads out, or nowhere"
+            return self.refuse(
+                rule, message, "replace the link with a copy, or run postproc on the folder that it points to"
+            )
+        if self.site.listing.has_windows_names and (fault := windows_path_fault(file)):
+            return self.refuse(rule, f"the source {fault}", "remove the rule, or run postproc on another system")
         other_file, other = self.written.setdefault(self.fold(physical), (file, rule))
         if other_file != file and not (rule.expanded or other.expanded):
             labels = (f"writes {other_file}", f"writes {file}")
@@ -95,7 +109,7 @@ class _Claimer:
 
     def claim_page(self, rule: Rule) -> None:
         file = file_for(rule.source.path)
-        served = self.config.host.serve(rule.source.path, self.site.files)
+        served = serve_through_links(self.site, self.urls, rule.source.path)
         real = file if file in self.site.files else served and served.file
         if real:
             if not rule.expanded:
@@ -103,21 +117,20 @@ class _Claimer:
         elif first := self.claims.pages.get(file):
             self.agree(first, rule)
         elif self.site.listing.physical(file) is not None and (obstacle := self.in_the_way(file)):
-            cure = "remove the rule, or give that another name"
-            self.hides(rule, obstacle, f"{readable(obstacle)}, which has the same name on disk", cure)
+            hint = "remove the rule, or give that another name"
+            self.hides(rule, obstacle, f"{readable(obstacle)}, which has the same name on disk", hint)
         elif self.may_write(rule, file):
             self.claims.pages[file] = rule
 
     def claim_section(self, rule: Rule) -> None:
         file, name = file_for(rule.source.path), decode(rule.source.fragment)
-        path = rule.source.path
-        if served := self.config.host.serve(self.site.listing.listed_name(path), self.site.files):
+        if served := serve_through_links(self.site, self.urls, rule.source.path):
             file = served.file
         if file in self.site.files:
             page = self.site.page(file)
             if page.refresh or any(mark.whole_page for mark in page.marks):
-                cure = "postproc never changes another tool's redirect page; declare that redirect here instead"
-                return self.hides(rule, file, "a redirect that the site already has", cure)
+                hint = "postproc never changes another tool's redirect page; declare that redirect here instead"
+                return self.hides(rule, file, "a redirect that the site already has", hint)
             if name in page.anchors or rule.source.fragment in page.anchors:
                 return self.hides(rule, file, "a section that is still there", "remove the rule, or rename the anchor")
         elif obstacle := self.in_the_way(file):
@@ -140,6 +153,8 @@ class _Claimer:
             key = self.fold(output.path)
             if self.site.listing.physical(output.path) != output.path:
                 code, fault = "invalid-config", "lies behind a symbolic link"
+            elif self.site.listing.has_windows_names and (problem := windows_path_fault(output.path)):
+                code, fault = "invalid-config", problem
             elif obstacle := self.in_the_way(output.path):
                 code, fault = "source-exists", f"would replace {obstacle}, which somebody else wrote or edited"
             elif key in taken or key in folders or taken.intersection(folders_above(key)):
@@ -150,13 +165,13 @@ class _Claimer:
                 continue
             place = self.config.text.value((*output.key, "path"), "cannot be written")
             message = f"the output {output.path} {fault}"
-            cure = "choose another path" + (", or delete that file" if code == "source-exists" else "")
-            self.claims.findings.append(Finding(code, message, (place,), help=cure, url=output.path))
+            hint = "choose another path" + (", or delete that file" if code == "source-exists" else "")
+            self.claims.findings.append(Finding(code, message, (place,), help=hint, url=output.path))
 
 
-def claim_sources(config: Config, site: Site, rules: Iterable[Rule]) -> Claims:
-    claimer = _Claimer(config, site)
-    physical = site.listing.physical
+def claim_sources(served: ServedSite, rules: Iterable[Rule]) -> Claims:
+    claimer = _Claimer(served)
+    physical = served.listing.physical
     # A pattern that reaches one file by two paths gets the path without links.
     for rule in sorted(rules, key=lambda rule: rule.expanded and physical(rule.source.path) != rule.source.path):
         (claimer.claim_section if rule.source.fragment else claimer.claim_page)(rule)

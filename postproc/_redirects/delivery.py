@@ -1,58 +1,59 @@
 """How each redirect reaches visitors on the chosen host: by a rule of the host's own, by a page, or both."""
 
-from __future__ import annotations
-
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from postproc._config.model import Config, Rule, entries_of
+from postproc._config.model import Config, PatternRule, Rule, entries_of
 from postproc._findings import Finding, counted
-from postproc._hosts.unpublished import omission_of
-from postproc._redirects import slips
-from postproc._redirects.flatten import Redirect
-from postproc._resolver import Resolver, Routes
+from postproc._hosts.model import InexpressibleError, NativeRules
+from postproc._patterns import UrlPattern
+from postproc._redirects import hints
+from postproc._redirects.capacity import fit
+from postproc._redirects.claims import Claims
+from postproc._redirects.flatten import Redirect, with_final_target
+from postproc._redirects.rule_requests import RuleBuilder
+from postproc._redirects.wildcards import as_wildcard
+from postproc._served.host_file import HostFile
+from postproc._served.resolver import Resolver, Routes
+from postproc._served.served_site import ServedSite
+from postproc._served.wildcards import Wildcards
 from postproc._urls import Url, is_page
 
-if TYPE_CHECKING:
-    from postproc._hosts.dialect import NativeRule
-    from postproc._hosts.host_file import HostFile
-
-_FALLBACK_CURE = 'nothing breaks; to accept this, set page-fallback = "off" under [severity]'
-_LIMIT_CURE = "change or remove the rule, or redirect this URL by other means"
+_FALLBACK_HINT = 'nothing breaks; to accept this, set page-fallback = "off" under [severity]'
+_LIMIT_HINT = "change or remove the rule, or redirect this URL by other means"
 
 
 class Delivery(NamedTuple):
+    """What the host is given."""
+
     # The redirects that get a page, or a snippet in a page that stays.
     pages: list[Redirect]
+    native: NativeRules
     # The site as it will be served.
     resolver: Resolver
     findings: list[Finding]
-    host_file: HostFile | None
-    native: list[NativeRule]
 
 
-def declared_routes(
-    config: Config, host_file: HostFile | None, pages: Mapping[str, Rule], sections: Mapping[str, Mapping[str, Rule]]
-) -> Routes:
+def declared_routes(served: ServedSite, claims: Claims, wildcards: Sequence[PatternRule]) -> Routes:
     """The site as the list means it, whatever the host can deliver."""
-    host = config.host
+    urls, pages = served.urls, claims.pages
     contested = {
-        host.normalised(rule.source.path): rule
-        for file, rule in (pages.items() if host.shares_spellings else ())
-        if (served := host.serve(rule.source.path, pages)) and served.file != file
+        urls.normalised(rule.source.path): rule
+        for file, rule in (pages.items() if urls.shares_spellings else ())
+        if (found := urls.serve(rule.source.path, pages)) and found.file != file
     }
-    outputs = {output.path for output in config.outputs}
-    by_hand = host_file.hand_rules if host_file and host_file.hand_rules.rules else None
-    return Routes(pages, sections, contested, outputs, hand_written=by_hand, as_listed=True)
+    outputs = {output.path for output in served.config.outputs}
+    return Routes(pages, claims.sections, contested, outputs, wildcards=Wildcards(wildcards), as_listed=True)
 
 
 @dataclass(slots=True)
 class _Outcome:
     pages: list[Redirect] = field(default_factory=list)
     table: dict[str, Rule] = field(default_factory=dict)
-    native: list[NativeRule] = field(default_factory=list)
+    native: NativeRules = field(default_factory=NativeRules)
+    wildcards: Wildcards = field(default_factory=Wildcards)
     findings: list[Finding] = field(default_factory=list)
     # By code and cause.
     troubles: dict[tuple[str, str], list[Rule]] = field(default_factory=dict)
@@ -63,28 +64,27 @@ class _Outcome:
         self.troubles.setdefault((code, cause), []).append(rule)
 
 
-def deliver(config: Config, declared: Resolver, redirects: Sequence[Redirect], host_file: HostFile | None) -> Delivery:
-    host = config.host
-    # With no host named, a `_redirects` in the site is followed but gets no rules.
-    host_file = host_file if host.native else None
-    outcome = _by_pages(config, redirects) if host_file is None else _natively(config, declared, redirects, host_file)
-    pages = _clear_of_each_other(declared, outcome.pages) if host.shares_spellings else outcome.pages
-    files_win = host_file is not None and host_file.dialect.file_wins
+def deliver(served: ServedSite, declared: Resolver, redirects: Sequence[Redirect]) -> Delivery:
+    config, host_file = served.config, served.host_file
+    outcome = _by_pages(config, redirects) if host_file is None else _natively(served, host_file, declared, redirects)
+    pages = _clear_of_each_other(declared, outcome.pages) if served.urls.shares_spellings else outcome.pages
+    files_win = host_file is not None and host_file.language.file_wins == "always"
     routes = Routes(
         {page.file: page.rule for page in pages if page.rule is not None},
         {page.file: page.sections for page in pages if page.sections},
         {} if files_win else outcome.table,
         declared.routes.outputs,
-        unless_file={path.lower(): rule for path, rule in outcome.table.items()} if files_win else {},
-        hand_written=declared.routes.hand_written,
+        fallback_rules={path.lower(): rule for path, rule in outcome.table.items()} if files_win else {},
+        wildcards=outcome.wildcards,
     )
-    resolver = Resolver(declared.site, host, config.base, routes)
-    if host.native or host.shares_spellings:
-        for rule in _gone_astray(declared, resolver, [each for each in redirects if each.file not in outcome.failed]):
-            outcome.note("host-limit", f"on {host.name}, another page or rule answers first", rule)
-    findings = [*outcome.findings, *_unpublished(config, declared, pages, redirects)]
+    resolver = served.resolver_with(routes)
+    if host_file is not None or served.urls.shares_spellings:
+        unreported = [redirect for redirect in redirects if redirect.file not in outcome.failed]
+        for rule in _misdelivered_rules(declared, resolver, unreported):
+            outcome.note("host-limit", f"on {served.host.name}, another page or rule answers first", rule)
+    findings = [*outcome.findings, *_unpublished(served, declared, pages, redirects)]
     findings += (_trouble(config, code, cause, rules) for (code, cause), rules in outcome.troubles.items())
-    return Delivery(pages, resolver, findings, host_file, outcome.native)
+    return Delivery(pages, outcome.native, resolver, findings)
 
 
 def _by_pages(config: Config, redirects: Sequence[Redirect]) -> _Outcome:
@@ -100,46 +100,59 @@ def _by_pages(config: Config, redirects: Sequence[Redirect]) -> _Outcome:
     return outcome
 
 
-def _natively(config: Config, declared: Resolver, redirects: Sequence[Redirect], host_file: HostFile) -> _Outcome:
-    from postproc._redirects.capacity import fit
-    from postproc._redirects.native import Wisher
+def _final_wildcard(builder: RuleBuilder, pattern: PatternRule) -> PatternRule:
+    """A fixed target is followed to its end, as an exact rule's is, if the host can send visitors there."""
+    if pattern.target.captures:
+        return pattern
+    rule = pattern.example_rule()
+    rule = builder.as_the_host_sends(with_final_target(rule, builder.declared.follow(rule.target)))
+    final = PatternRule(pattern.source, UrlPattern.exact(rule.target), rule.entry)
+    try:
+        builder.language.wildcard_entries(as_wildcard(final, builder.served))
+    except InexpressibleError:
+        return pattern
+    return final
 
-    wisher, title = Wisher(config, declared, host_file, redirects), host_file.dialect.title
-    wishes = list(wisher.wishes())
+
+def _natively(served: ServedSite, host_file: HostFile, declared: Resolver, redirects: Sequence[Redirect]) -> _Outcome:
+    builder, title, language = RuleBuilder(served, host_file, declared, redirects), host_file.title, host_file.language
+    requests = list(builder.requests())
+    wildcards = [_final_wildcard(builder, pattern) for pattern in declared.routes.wildcards.patterns]
     # A site that passes one plan's cap by itself must be on the next.
-    files = len(declared.site.files) + len(config.outputs) + 1
-    cap = next((cap for cap in host_file.dialect.most_files if files <= cap), math.inf)
-    crowded = files + sum(not wish.redirect.exists and not wish.no_page for wish in wishes) > cap
-    fitted = fit(wisher, host_file, wishes, without_pages=crowded)
-    outcome = _Outcome(table=fitted.table, native=fitted.rules, findings=wisher.findings, failed=wisher.conflicts)
-    for wish in wishes:
-        redirect = wish.redirect
+    files = len(served.site.files) + len(served.config.outputs) + 1
+    cap = next((cap for cap in language.most_files if files <= cap), math.inf)
+    crowded = files + sum(not request.redirect.exists and not request.page_blocker for request in requests) > cap
+    fitted = fit(builder, requests, wildcards, without_pages=crowded)
+    outcome = _Outcome(table=fitted.table, native=fitted.rules, findings=builder.findings, failed=builder.conflicts)
+    outcome.wildcards = Wildcards(wildcards, beat_pages=language.file_wins == "never")
+    for request in requests:
+        redirect = request.redirect
         if redirect.exists:
             outcome.pages += [redirect] if redirect.sections else []
-        elif wish.obstacle is None and not redirect.sections:
-            outcome.pages += [] if wish.alone or wish.no_page or crowded else [redirect]
-        elif no_page := wish.no_page or (files >= cap and f"a page would pass its limit of {cap:,} files"):
-            cause = wish.obstacle or "never sees the fragment that a section rule needs"
-            outcome.note("host-limit", f"{title} {cause}, and {no_page}", wish.rule)
+        elif request.rule_blocker is None and not redirect.sections:
+            outcome.pages += [] if request.skip_page or request.page_blocker or crowded else [redirect]
+        elif page_blocker := request.page_blocker or (files >= cap and f"a page would pass its limit of {cap:,} files"):
+            cause = request.rule_blocker or "never sees the fragment that a section rule needs"
+            outcome.note("host-limit", f"{title} {cause}, and {page_blocker}", request.rule)
             outcome.failed.add(redirect.file)
         else:
             files += 1
             outcome.pages.append(redirect)
-            if wish.obstacle is not None:
-                outcome.note("page-fallback", f"{title} {wish.obstacle}", wish.rule)
+            if request.rule_blocker is not None:
+                outcome.note("page-fallback", f"{title} {request.rule_blocker}", request.rule)
     return outcome
 
 
 def _clear_of_each_other(declared: Resolver, pages: list[Redirect]) -> list[Redirect]:
     """The page `faq.html` may answer for `faq`, so a target spelt that way must be given as `faq/`."""
-    host, real = declared.host, declared.site.files
+    urls, real = declared.urls, declared.site.files
     files = real | {page.file for page in pages}
 
     def cleared(rule: Rule) -> Rule:
-        meant = None if rule.target.external else host.serve(rule.target.path, real)
-        if meant is None or meant == host.serve(rule.target.path, files):
+        meant = None if rule.target.external else urls.serve(rule.target.path, real)
+        if meant is None or meant == urls.serve(rule.target.path, files):
             return rule
-        return replace(rule, target=rule.target._replace(path=host.address(meant.file)))
+        return replace(rule, target=rule.target._replace(path=urls.address(meant.file)))
 
     return [
         page._replace(rule=page.rule and cleared(page.rule), sections={k: cleared(v) for k, v in page.sections.items()})
@@ -147,41 +160,41 @@ def _clear_of_each_other(declared: Resolver, pages: list[Redirect]) -> list[Redi
     ]
 
 
-def _gone_astray(declared: Resolver, delivered: Resolver, redirects: Sequence[Redirect]) -> Iterator[Rule]:
+def _misdelivered_rules(declared: Resolver, delivered: Resolver, redirects: Sequence[Redirect]) -> Iterator[Rule]:
     """The safety net: every source must land where the list says."""
     for redirect in redirects:
         for rule in filter(None, (redirect.rule, *redirect.sections.values())):
             meant = declared.follow(rule.target)
-            if meant.arrives and delivered.follow(rule.source).end != meant.end:
+            if meant.arrives and delivered.follow(rule.source).place != meant.place:
                 yield rule
 
 
 def _unpublished(
-    config: Config, declared: Resolver, pages: Sequence[Redirect], redirects: Sequence[Redirect]
+    served: ServedSite, declared: Resolver, pages: Sequence[Redirect], redirects: Sequence[Redirect]
 ) -> Iterator[Finding]:
-    omission = omission_of(config.host.name, declared.site.files)
+    omission = served.omission
     if omission is None:
         return
     # Where the host has rules, a page that it leaves out is seldom needed.
-    needed = [] if config.host.native else [(page.file, page.rule) for page in pages if page.rule]
+    needed = [] if served.host_file else [(page.file, page.rule) for page in pages if page.rule]
     needed += ((declared.follow(each.rule.target).file or "", each.rule) for each in redirects if each.rule)
     causes: dict[str, list[Rule]] = {}
     for file, rule in needed:
-        if match := omission.names.match(file):
-            causes.setdefault(match[0], []).append(rule)
+        if name := omission.match(file):
+            causes.setdefault(name, []).append(rule)
     for name, rules in causes.items():
-        places = tuple(config.at_source(entry, "needs it") for entry in entries_of(rules))
-        yield Finding("unpublished-file", omission.message(Url(name)), places, help=omission.cure, url=str(Url(name)))
+        places = tuple(served.config.at_source(entry, "needs it") for entry in entries_of(rules))
+        yield Finding("unpublished-file", omission.message(Url(name)), places, help=omission.hint, url=str(Url(name)))
 
 
 def _trouble(config: Config, code: str, cause: str, rules: list[Rule]) -> Finding:
     sources = str(rules[0].source) + (f" and {counted(len(rules) - 1, 'other source')}" if len(rules) > 1 else "")
     if code == "page-fallback":
-        message, label, cure = f"a redirect page stands in for {sources}: {cause}", "gets a page", _FALLBACK_CURE
+        message, label, hint = f"a redirect page stands in for {sources}: {cause}", "gets a page", _FALLBACK_HINT
     else:
-        message, label, cure = f"{sources} cannot be redirected: {cause}", "would not work", _LIMIT_CURE
+        message, label, hint = f"{sources} cannot be redirected: {cause}", "would not work", _LIMIT_HINT
     places = tuple(sorted((config.at_source(entry, label) for entry in entries_of(rules)), key=lambda at: at.line or 0))
-    return Finding(code, message, places, help=cure, url=str(rules[0].source))
+    return Finding(code, message, places, help=hint, url=str(rules[0].source))
 
 
 def _needs_server(config: Config, rule: Rule) -> Finding:
@@ -189,7 +202,7 @@ def _needs_server(config: Config, rule: Rule) -> Finding:
         "needs-server",
         f"an HTML page cannot stand in for {rule.source}, so it is not redirected",
         (config.at_source(rule.entry, "not a page"),),
-        help=slips.of_file_source(rule)
+        help=hints.of_file_source(rule)
         or "set [site] host to a host with redirects of its own, or keep a copy of the file",
         url=str(rule.source),
     )

@@ -6,21 +6,37 @@ from itertools import islice
 from typing import NamedTuple
 
 from postproc import _limits
-from postproc._config.model import Config, PatternRule, Rule
+from postproc._config.model import PatternRule, Rule
 from postproc._findings import Finding, invalid
 from postproc._names import EmptyNameError
-from postproc._patterns import Pattern, PrefixIndex
-from postproc._site.site import Site
-from postproc._urls import DOWNLOAD_EXTENSIONS, Url, extension, file_for, is_page, path_fault
+from postproc._patterns import Pattern, PatternIndex
+from postproc._redirects.claims import serve_through_links
+from postproc._redirects.wildcards import choose_wildcards
+from postproc._served.served_site import ServedSite
+from postproc._urls import (
+    DOWNLOAD_EXTENSIONS,
+    Url,
+    extension,
+    file_for,
+    is_compressed_copy,
+    is_page,
+    path_fault,
+    paths_for,
+)
 
 # The paths of the previous release, read only if a pattern needs them.
 Previous = Callable[[], Collection[str]]
 
 
 class Expansion(NamedTuple):
+    """What the config's patterns come to."""
+
     rules: list[Rule]
     # Rules made from old URLs, and from those rules' sources. Each counts only if it leads somewhere.
     guessed: list[Rule]
+    # The patterns that the host will match by itself, most specific first.
+    wildcards: list[PatternRule]
+    # Why each of the others cannot be used without a list of the old URLs.
     needs_previous: dict[PatternRule, str]
 
 
@@ -34,41 +50,33 @@ def why_not_backwards(pattern: PatternRule) -> str | None:
     return None
 
 
-def _spellings(file: str) -> Iterator[str]:
-    yield file
-    if file == "index.html":
-        yield ""
-    elif file.endswith("/index.html"):
-        yield file[:-10]
-        yield file[:-11]
-
-
 def _is_beside(file: str, pattern: Pattern) -> bool:
     """Some hosts serve `new.html` at `new/` too, but that does not put it in the folder of `new/*`."""
     return bool(pattern.captures) and pattern.literals[0] == file.removesuffix(".html") + "/"
 
 
 class _Expander:
-    def __init__(self, config: Config, site: Site) -> None:
-        self.config = config
-        self.site = site
+    def __init__(self, served: ServedSite) -> None:
+        self.served = served
+        self.config = config = served.config
+        self.site = served.site
         self.unreadable = {rule: reason for rule in config.patterns if (reason := why_not_backwards(rule))}
         self.exact = {(file_for(rule.source.path), rule.source.fragment) for rule in config.rules}
-        self.by_source = PrefixIndex((pattern.source.path, pattern) for pattern in config.patterns)
+        self.by_source = PatternIndex((pattern.source.path, pattern) for pattern in config.patterns)
         self.work = 0
 
     def spellings(self, file: str) -> Iterable[str]:
-        return dict.fromkeys([*_spellings(file), *self.config.host.spellings(file)])
+        return dict.fromkeys([*paths_for(file), *self.served.urls.spellings(file)])
 
     def rule(self, pattern: PatternRule, source: Url, values: dict[str, str]) -> Rule | None:
         """The rule for one old URL, unless something with a better claim has that URL."""
         file = file_for(source.path)
         if (file, source.fragment) in self.exact or path_fault(file):
             return None
-        if not source.fragment and self.config.host.serve(source.path, self.site.files):
+        if not source.fragment and serve_through_links(self.site, self.served.urls, source.path):
             return None
         prefix = len(pattern.source.path.literals[0])
-        for spelling in dict.fromkeys([source.path, *_spellings(file)]):
+        for spelling in dict.fromkeys([source.path, *paths_for(file)]):
             for rival in self.by_source.candidates(spelling):
                 if len(rival.source.path.literals[0]) <= prefix:
                     break
@@ -78,8 +86,8 @@ class _Expander:
             target = pattern.target.fill(values)
         except EmptyNameError as problem:
             place = self.config.at_target(pattern.entry, f"for {source}")
-            cure = f"add an exact rule for {source}"
-            raise invalid([Finding("invalid-config", str(problem), (place,), help=cure)]) from None
+            hint = f"add an exact rule for {source}"
+            raise invalid([Finding("invalid-config", str(problem), (place,), help=hint)]) from None
         self.work += 1
         if self.work > _limits.REDIRECTS:
             message = f"the patterns expand past the limit of {_limits.REDIRECTS:,} redirects"
@@ -88,37 +96,47 @@ class _Expander:
         return Rule(source, target, pattern.entry, expanded=True)
 
     def backwards(self, files: Iterable[str], patterns: Iterable[PatternRule]) -> list[Rule]:
-        by_target = PrefixIndex((pattern.target.path, pattern) for pattern in patterns)
+        by_target = PatternIndex((pattern.target.path, pattern) for pattern in patterns)
         pending: deque[tuple[str, tuple[Pattern, ...]]] = deque((file, ()) for file in files)
         queued = set()
         rules = []
         while pending:
             file, used = pending.popleft()
-            matched = set()
-            for spelling in self.spellings(file):
-                for pattern in by_target.candidates(spelling):
-                    # By target, or `v1/*` and `v2/*` to `*` would make up `v1/v2/*` and every other order.
-                    if pattern in matched or pattern.target.path in used or _is_beside(file, pattern.target.path):
-                        continue
-                    if not (readings := list(islice(pattern.target.path.readings(spelling), 2))):
-                        continue
-                    matched.add(pattern)
-                    if len(readings) > 1:
-                        self.unreadable.setdefault(pattern, f"{spelling} can be read in more than one way")
-                    elif rule := self.rule(pattern, pattern.source.fill(readings[0]), readings[0]):
-                        old = file_for(rule.source.path)
-                        if (old, pattern) in queued or not self.wanted(old, pattern):
-                            continue
-                        queued.add((old, pattern))
-                        rules.append(rule)
-                        if not rule.source.fragment:
-                            pending.append((old, (*used, pattern.target.path)))
+            for pattern, values in self.target_readings(file, by_target, used):
+                rule = self.rule(pattern, pattern.source.fill(values), values)
+                if rule is None:
+                    continue
+                old = file_for(rule.source.path)
+                if (old, pattern) in queued or not self.wanted(old, pattern):
+                    continue
+                queued.add((old, pattern))
+                rules.append(rule)
+                if not rule.source.fragment:
+                    pending.append((old, (*used, pattern.target.path)))
         return rules
+
+    def target_readings(
+        self, file: str, by_target: PatternIndex[PatternRule], used: tuple[Pattern, ...]
+    ) -> Iterator[tuple[PatternRule, dict[str, str]]]:
+        """Each pattern whose target can be this file, and what its captures then hold."""
+        matched = set()
+        for spelling in self.spellings(file):
+            for pattern in by_target.candidates(spelling):
+                # By target, or `v1/*` and `v2/*` to `*` would make up `v1/v2/*` and every other order.
+                if pattern in matched or pattern.target.path in used or _is_beside(file, pattern.target.path):
+                    continue
+                if not (readings := list(islice(pattern.target.path.readings(spelling), 2))):
+                    continue
+                matched.add(pattern)
+                if len(readings) > 1:
+                    self.unreadable.setdefault(pattern, f"{spelling} can be read in more than one way")
+                else:
+                    yield pattern, readings[0]
 
     def wanted(self, file: str, pattern: PatternRule) -> bool:
         """A folder's styles and images would use up a host's rules, so a pattern must ask for them by extension."""
         asked_for = extension(file) in DOWNLOAD_EXTENSIONS or "." in pattern.source.path.literals[-1]
-        return is_page(file) or (self.config.host.native and asked_for)
+        return is_page(file) or (self.served.host_file is not None and asked_for and not is_compressed_copy(file))
 
     def forwards(self, paths: Collection[str]) -> Iterator[Rule]:
         for file in sorted({file_for(path) for path in paths}):
@@ -135,23 +153,35 @@ class _Expander:
                         yield next(filter(self.reaches_a_file, rules), rules[0])
 
     def reaches_a_file(self, rule: Rule) -> bool:
-        return self.config.host.serve(rule.target.path, self.site.files) is not None
+        return self.served.urls.serve(rule.target.path, self.site.files) is not None
 
 
-def expand(config: Config, site: Site, previous: Previous | None) -> Expansion:
-    if not config.patterns:
-        return Expansion([], [], {})
-    expander = _Expander(config, site)
+def _folders_of(wildcards: Iterable[PatternRule]) -> list[str]:
+    """A host's `/blog/*` may miss `/blog`, so the folder itself gets a rule as if it were a listed old URL."""
+    literals = (pattern.source.path.literals for pattern in wildcards if pattern.source.captures[0].is_star)
+    return [start for start, *rest in literals if rest == [""] and start.endswith("/")]
+
+
+def expand(served: ServedSite, previous: Previous | None) -> Expansion:
+    patterns = served.config.patterns
+    if not patterns:
+        return Expansion([], [], [], {})
+    expander = _Expander(served)
     unreadable = expander.unreadable
-    targets = {file for file in site.files if file_for(file) == file}
+    targets = {file for file in served.site.files if file_for(file) == file}
     targets.update(file for file, fragment in expander.exact if not fragment)
     # One page with two readings puts its whole pattern in doubt, so start again without it.
     while True:
         known, expander.work = len(unreadable), 0
-        readable = [pattern for pattern in config.patterns if pattern not in unreadable]
+        readable = [pattern for pattern in patterns if pattern not in unreadable]
         rules = expander.backwards(sorted(targets), readable)
-        guessed = list(expander.forwards(previous())) if unreadable and previous else []
+        wildcards, refused = choose_wildcards(served, unreadable) if unreadable else ([], {})
+        old_paths = [*(previous() if unreadable and previous else ()), *_folders_of(wildcards)]
+        guessed = list(expander.forwards(old_paths))
         sources = {file_for(rule.source.path) for rule in guessed if not rule.source.fragment}
         guessed += expander.backwards(sorted(sources), readable)
         if len(unreadable) == known:
-            return Expansion(rules, guessed, {} if previous else unreadable)
+            break
+    unusable = set() if previous else unreadable.keys() - set(wildcards)
+    reasons = {each: unreadable[each] + (f", and {refused[each]}" if each in refused else "") for each in unusable}
+    return Expansion(rules, guessed, wildcards, reasons)

@@ -8,7 +8,7 @@ from postproc import _limits
 from postproc._config.model import Config, Rule
 from postproc._findings import Finding, invalid
 from postproc._redirects.claims import Claims
-from postproc._resolver import Hop, Landing, Resolver
+from postproc._served.resolver import Hop, Landing, Resolver
 from postproc._urls import Url, encode, file_for
 
 _NO_SECTIONS: Mapping[str, Rule] = {}
@@ -25,7 +25,7 @@ class Redirect(NamedTuple):
     exists: bool
 
 
-def _flattened(rule: Rule, landing: Landing) -> Rule:
+def with_final_target(rule: Rule, landing: Landing) -> Rule:
     """A fault that `[severity]` lets through still gets its page, pointing as far as the chain goes."""
     # A browser remembers a permanent redirect, so one temporary hop makes the whole way temporary.
     status = {301: 302, 308: 307}.get(rule.entry.status) if landing.temporary else None
@@ -86,8 +86,8 @@ def flatten(config: Config, resolver: Resolver, claims: Claims, agreed: Mapping[
                 raise invalid([Finding("invalid-config", message, (place,), help="shorten the chain")])
         yield Redirect(
             file,
-            rule and _flattened(rule, resolver.follow(rule.target)),
-            {name: _flattened(part, resolver.follow(part.target)) for name, part in sorted(sections.items())}
+            rule and with_final_target(rule, resolver.follow(rule.target)),
+            {name: with_final_target(part, resolver.follow(part.target)) for name, part in sorted(sections.items())}
             or _NO_SECTIONS,
             file in resolver.site.files or file in agreed,
         )

@@ -1,29 +1,27 @@
 """From a config and a site to the redirects that will stand, with every fault on the way."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from postproc._config.model import Config, PatternRule, Rule
 from postproc._findings import Finding, invalid
-from postproc._redirects import slips
+from postproc._redirects import hints
 from postproc._redirects.claims import Claims, claim_sources, source_exists
 from postproc._redirects.delivery import Delivery, declared_routes, deliver
-from postproc._redirects.expand import Previous, expand, why_not_backwards
+from postproc._redirects.expand import Expansion, Previous, expand, why_not_backwards
 from postproc._redirects.flatten import Redirect, flatten
 from postproc._redirects.targets import check_targets
-from postproc._resolver import Resolver
+from postproc._served.resolver import Resolver
+from postproc._served.served_site import ServedSite
 from postproc._site.site import Site
-from postproc._urls import Url, decode, file_for, is_page
-
-if TYPE_CHECKING:
-    from postproc._hosts.host_file import HostFile
+from postproc._urls import Url, file_for, is_page
 
 
 @dataclass(frozen=True, slots=True)
 class Plan:
+    """All that the config's redirects come to on one served site. Nothing has been rendered or written yet."""
+
+    served: ServedSite
     redirects: list[Redirect]
     delivery: Delivery
     # The site as the list spells it out, hop by hop.
@@ -44,19 +42,28 @@ class Plan:
             yield from redirect.sections.values()
 
     @property
+    def wildcards(self) -> Sequence[PatternRule]:
+        """The patterns that the host matches by itself, since nobody has listed all their old URLs."""
+        return self.resolver.routes.wildcards.patterns
+
+    @property
     def count(self) -> int:
-        return sum(1 for _ in self.rules)
+        return sum(1 for _ in self.rules) + len(self.wildcards)
+
+    @property
+    def summary(self) -> dict[str, int]:
+        """The counts that every report has."""
+        return {"pages": self.served.site.page_count, "redirects": self.count}
 
 
-def plan_redirects(
-    config: Config, site: Site, previous: Previous | None = None, host_file: HostFile | None = None
-) -> Plan:
+def plan_redirects(served: ServedSite, previous: Previous | None = None) -> Plan:
+    config = served.config
+    expansion = expand(served, previous)
+
     def lay_out(rules: list[Rule]) -> tuple[Claims, Resolver]:
-        claims = claim_sources(config, site, rules)
-        routes = declared_routes(config, host_file, claims.pages, claims.sections)
-        return claims, Resolver(site, config.host, config.base, routes)
+        claims = claim_sources(served, rules)
+        return claims, served.resolver_with(declared_routes(served, claims, expansion.wildcards))
 
-    expansion = expand(config, site, previous)
     rules = [*config.rules, *expansion.rules]
     if expansion.guessed:
         _, trial = lay_out(rules + expansion.guessed)
@@ -67,25 +74,37 @@ def plan_redirects(
     if unusable := [finding for finding in claims.findings if finding.code == "invalid-config"]:
         raise invalid(unusable)
 
-    findings = [*claims.findings, *check_targets(config, declared, rules)]
+    findings = [*claims.findings, *check_targets(config, declared, [*rules, *_wildcard_examples(declared)])]
     agreed = {}
     for file, rule in claims.over_existing:
         if _agrees(declared, file, rule):
             agreed[file_for(rule.source.path)] = rule
         else:
-            findings.append(_hides(config, site, file, rule))
-    used = {rule.entry.key for rule in rules}
-    for pattern in config.patterns:
-        if reason := expansion.needs_previous.get(pattern):
-            findings.append(_needs_previous(config, pattern, reason))
-        elif pattern.entry.key not in used:
-            findings.append(_unused(config, site, pattern))
+            findings.append(_hides(config, served.site, file, rule))
+    findings += _idle_patterns(served, expansion, rules)
 
     redirects = list(flatten(config, declared, claims, agreed))
-    delivery = deliver(config, declared, redirects, host_file)
+    delivery = deliver(served, declared, redirects)
     findings += delivery.findings
     findings.sort(key=lambda finding: [place.line or 0 for place in finding.locations[:1]])
-    return Plan(redirects, delivery, declared, findings)
+    return Plan(served, redirects, delivery, declared, findings)
+
+
+def _wildcard_examples(declared: Resolver) -> Iterator[Rule]:
+    """A rule to prove for each wildcard. A made-up capture can show a loop, but no missing page."""
+    for pattern in declared.routes.wildcards.patterns:
+        rule = pattern.example_rule()
+        if not pattern.target.captures or declared.follow(rule.target).loop:
+            yield rule
+
+
+def _idle_patterns(served: ServedSite, expansion: Expansion, rules: list[Rule]) -> Iterator[Finding]:
+    used = {rule.entry.key for rule in rules} | {pattern.entry.key for pattern in expansion.wildcards}
+    for pattern in served.config.patterns:
+        if reason := expansion.needs_previous.get(pattern):
+            yield _needs_previous(served.config, pattern, reason)
+        elif pattern.entry.key not in used:
+            yield _unused(served.config, served.site, pattern)
 
 
 def _leads_somewhere(resolver: Resolver, rule: Rule) -> bool:
@@ -97,18 +116,16 @@ def _leads_somewhere(resolver: Resolver, rule: Rule) -> bool:
 
 def _agrees(resolver: Resolver, file: str, rule: Rule) -> bool:
     """Whether visitors of the existing file already end up where the rule would send them."""
-    theirs, ours = resolver.follow(Url(file)), resolver.follow(rule.target)
-    if theirs.last_hop is None and file == file_for(rule.source.path):
+    if resolver.follow(Url(file)).last_hop is None and file == file_for(rule.source.path):
         return False
-    ends = {(end.file or end.url.path, end.url.query, decode(end.url.fragment)) for end in (theirs, ours)}
-    return len(ends) == 1
+    return resolver.same_place(Url(file), rule.target)
 
 
 def _hides(config: Config, site: Site, file: str, rule: Rule) -> Finding:
     if is_page(file) and (refresh := site.page(file).refresh):
         return source_exists(config, site, rule, file, f"a redirect to {refresh}", "remove one of the two")
-    cure = "remove the rule; or, if an earlier build left that file behind, build into an empty folder"
-    return source_exists(config, site, rule, file, "a real page" if is_page(file) else "a real file", cure)
+    hint = "remove the rule; or, if an earlier build left that file behind, build into an empty folder"
+    return source_exists(config, site, rule, file, "a real page" if is_page(file) else "a real file", hint)
 
 
 def _needs_previous(config: Config, pattern: PatternRule, reason: str) -> Finding:
@@ -117,7 +134,7 @@ def _needs_previous(config: Config, pattern: PatternRule, reason: str) -> Findin
         "needs-previous",
         f"the pattern {place.text} cannot be read backwards: {reason}",
         (place,),
-        help=slips.of_unreadable_pattern(pattern)
+        help=hints.of_unreadable_pattern(pattern)
         or "set [site] previous to the old site, its snapshot, its sitemap or a list of its URLs",
     )
 
@@ -125,7 +142,7 @@ def _needs_previous(config: Config, pattern: PatternRule, reason: str) -> Findin
 def _unused(config: Config, site: Site, pattern: PatternRule) -> Finding:
     place = config.at_source(pattern.entry, "makes no redirect")
     if why_not_backwards(pattern):
-        cure = "it redirects only URLs of [site] previous: list the old ones there, or put it in the host's own file"
+        hint = "it redirects only URLs of [site] previous: list the old ones there, or put it in the host's own file"
     else:
-        cure = slips.of_unused_pattern(site, pattern) or "check the target against the site, or remove the rule"
-    return Finding("unused-pattern", f"the pattern {place.text} matches nothing", (place,), help=cure)
+        hint = hints.of_unused_pattern(site, pattern) or "check the target against the site, or remove the rule"
+    return Finding("unused-pattern", f"the pattern {place.text} matches nothing", (place,), help=hint)

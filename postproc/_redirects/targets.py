@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from postproc._config.model import Config, Rule, entries_of
-from postproc._explain import (
+from postproc._findings import Finding, Suggestion
+from postproc._redirects import hints
+from postproc._served.explain import (
     chain_of,
     first_hops,
     hop_locations,
@@ -13,9 +15,7 @@ from postproc._explain import (
     suggest_anchor,
     suggest_file,
 )
-from postproc._findings import Finding, Suggestion
-from postproc._redirects import slips
-from postproc._resolver import Landing, Resolver
+from postproc._served.resolver import Landing, Resolver
 from postproc._site.site import unreadable
 from postproc._urls import BadUrlError, Url, decode, file_for, is_page, readable
 
@@ -35,7 +35,7 @@ def check_targets(config: Config, resolver: Resolver, rules: Iterable[Rule]) -> 
                 if (key := loop_key(landing.loop)) not in loops:
                     loops[key] = loop_finding(config, site, landing.loop)
         elif not landing.arrives:
-            if landing.last_rule is None:
+            if landing.last_rule is None or landing.last_rule.by_wildcard:
                 faults.setdefault(("missing-target", Url(landing.url.path)), []).append(rule)
         elif landing.file in site.files and is_page(landing.file) and (problem := site.page(landing.file).problem):
             problems[landing.file] = problem
@@ -57,32 +57,32 @@ def _finding(config: Config, resolver: Resolver, code: str, url: Url, rules: lis
     landing, hops = resolver.follow(first.target), first_hops(resolver, first.target)
     if landing.file is None:
         message, label = f"{url} is not in the site", "no such page"
-        suggestion = _from_old_page(config, resolver, first) or suggest_file(site, landing.url)
-        cure = offer(suggestion, "point the rule at a page that exists, or remove it")
-        cure = (None if hops else slips.of_dead_target(config, site, first)) or cure
+        suggestion = _from_old_page(resolver, first) or suggest_file(site, landing.url)
+        hint = offer(suggestion, "point the rule at a page that exists, or remove it")
+        hint = (None if hops else hints.of_dead_target(resolver.base, site, first)) or hint
     else:
         message, label = f"{Url(url.path)} has no anchor #{readable(decode(url.fragment))}", "no such anchor"
         suggestion = suggest_anchor(site, landing.file, url)
-        cure = offer(suggestion, "name an anchor of that page, or leave the fragment out")
+        hint = offer(suggestion, "name an anchor of that page, or leave the fragment out")
     label = f"ends at {url}" if hops else label
     return Finding(
         code,
         message,
         tuple(config.at_target(entry, label) for entry in entries_of(rules)),
         hop_locations(config, site, hops),
-        help=cure,
+        help=hint,
         url=str(url),
         suggestion=suggestion,
         chain=(str(first.source), *chain_of(hops, landing)) if hops else (),
     )
 
 
-def _from_old_page(config: Config, resolver: Resolver, rule: Rule) -> Suggestion | None:
+def _from_old_page(resolver: Resolver, rule: Rule) -> Suggestion | None:
     """Other tools start every target at the old page, so their users leave out the `./`."""
     try:
-        url = config.base.read(f"./{rule.target}", file_for(rule.source.path))
+        url = resolver.base.read(f"./{rule.target}", file_for(rule.source.path))
     except BadUrlError:
         return None
-    if url.external or config.host.serve(url.path, resolver.site.files) is None:
+    if url.external or resolver.urls.serve(url.path, resolver.site.files) is None:
         return None
     return Suggestion(str(url), reason="the target read from the old page")

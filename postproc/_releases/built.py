@@ -13,29 +13,29 @@ from postproc._findings import Error
 from postproc._patterns import Globs
 from postproc._releases.files import counts
 from postproc._releases.fingerprint import Shared, find_shared, fingerprint
-from postproc._releases.model import Entry, Release
-from postproc._resolver import Resolver
+from postproc._releases.model import Release, ReleaseEntry
+from postproc._served.resolver import Resolver
 from postproc._site import html
 from postproc._site.listing import Listing
 from postproc._site.page import Page
 from postproc._site.site import read_file
-from postproc._urls import Url, is_page
+from postproc._urls import Url, file_for, is_page, path_fault
 from postproc._workers import Workers
 
 _THEME_SAMPLE = 32
 
 
 class Scan(NamedTuple):
+    """What one parse of every page gives."""
+
     pages: dict[str, Page]
     # The pages that are not redirects, and the other files that count.
-    entries: dict[str, Entry]
+    entries: dict[str, ReleaseEntry]
 
 
 def scan_site(listing: Listing, include: Globs, workers: Workers, *, sampled: bool) -> Scan:
     """Parse each page once. `sampled` keeps only what a snapshot does."""
-    # Going on would take whatever is in there for lost, or for never having been.
-    for folder, problem in listing.unreadable.items():
-        raise Error(f"cannot read {listing.on_disk(folder)}: {problem}")
+    listing.require_complete()
     files = sorted(file for file in listing.files if is_page(file) or counts(file, include))
     shared = find_shared(islice(_real_pages(listing), _THEME_SAMPLE))
     work = partial(_read_files, root=listing.root, shared=shared, sampled=sampled)
@@ -66,15 +66,17 @@ def _real_pages(listing: Listing) -> Iterator[html.Document]:
             yield document
 
 
-def _read_files(files: Sequence[str], root: Path, shared: Shared, sampled: bool) -> list[tuple[Page | None, Entry]]:
-    results: list[tuple[Page | None, Entry]] = []
+def _read_files(
+    files: Sequence[str], root: Path, shared: Shared, sampled: bool
+) -> list[tuple[Page | None, ReleaseEntry]]:
+    results: list[tuple[Page | None, ReleaseEntry]] = []
     for file in files:
         path = os.path.join(root, file)
         if is_page(path):
             document = html.parse(_read(path))
             results.append((html.read_page(document), fingerprint(document, file, shared, sampled=sampled)))
         else:
-            results.append((None, Entry(digest=_digest(path))))
+            results.append((None, ReleaseEntry(digest=_digest(path))))
     return results
 
 
@@ -86,17 +88,26 @@ def _digest(path: str) -> str:
         raise Error(f"cannot read {path}: {problem.strerror}") from None
 
 
-def real_entries(entries: Mapping[str, Entry], resolver: Resolver) -> dict[str, Entry]:
+def real_entries(entries: Mapping[str, ReleaseEntry], resolver: Resolver) -> dict[str, ReleaseEntry]:
     """The files at which visitors stay."""
     landings = ((file, resolver.follow(Url(file))) for file in entries if file in resolver.site.files)
     return {file: entries[file] for file, landing in landings if landing.file and landing.last_hop is None}
 
 
-def as_served(entries: Mapping[str, Entry], resolver: Resolver, redirected: Sequence[str] = ()) -> Release:
-    """The real files, and where each redirect ends. `redirected` names those that are not on disk yet."""
+def as_served(entries: Mapping[str, ReleaseEntry], resolver: Resolver, redirected: Sequence[str] = ()) -> Release:
+    """The real files, and where each working redirect ends. `redirected` names those that are not on disk yet."""
     served = real_entries(entries, resolver)
-    for file in {*entries, *redirected} - served.keys():
-        landing = resolver.follow(Url(file))
-        if landing.last_hop is not None:
-            served[file] = Entry(redirect=landing.url._replace(path=landing.file or landing.url.path))
+    files = {*entries, *redirected}
+    for path in (files | _host_file_sources(resolver, files)) - served.keys():
+        landing = resolver.follow(Url(path))
+        if landing.last_hop is not None and landing.arrives:
+            served[path] = ReleaseEntry(redirect=landing.url._replace(path=landing.file or landing.url.path))
     return Release(dict(sorted(served.items())))
+
+
+def _host_file_sources(resolver: Resolver, files: set[str]) -> set[str]:
+    """The URLs that the host's file redirects, without those that only respell another."""
+    sources = {path for path in resolver.hand_rules.exact_sources() if not path_fault(file_for(path))}
+    named = files | {path for path in sources if file_for(path) == path}
+    others = {path for path in sources - named if resolver.urls.serve(path, named) is None}
+    return (named - files) | {path for path in others if f"{path}/" not in others}

@@ -1,9 +1,7 @@
 """Which of a site's files have URLs that people keep."""
 
 from postproc._patterns import Globs
-from postproc._urls import DOWNLOAD_EXTENSIONS, FILE_EXTENSIONS, extension, file_for, is_page
-
-_PACKED = ("gz", "zst")
+from postproc._urls import DOWNLOAD_EXTENSIONS, extension, file_for, is_compressed_copy, is_page
 
 
 def counts(file: str, include: Globs) -> bool:
@@ -11,16 +9,10 @@ def counts(file: str, include: Globs) -> bool:
     if include.match(file):
         return True
     folders = file.split("/")[:-1]
-    if "_sources" in folders:
+    if "_sources" in folders or is_compressed_copy(file):
         return False
-    ending = extension(file)
-    if ending in _PACKED:
-        # A compressed copy that the server sends in the original's place.
-        original = file.rpartition(".")[0]
-        if is_page(original) or extension(original) in FILE_EXTENSIONS - DOWNLOAD_EXTENSIONS:
-            return False
     # Sphinx puts whatever a page offers for download in `_downloads`.
-    return is_page(file) or ending in DOWNLOAD_EXTENSIONS or "_downloads" in folders
+    return is_page(file) or extension(file) in DOWNLOAD_EXTENSIONS or "_downloads" in folders
 
 
 def url_counts(path: str, include: Globs) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from zlib import crc32
 
 from postproc._releases.anchors import anchors_of, find_counters, is_generated
-from postproc._releases.model import Content, Entry, Section
+from postproc._releases.model import Content, ReleaseEntry, Section
 from postproc._releases.words import (
     BREAK,
     fold,
@@ -140,7 +140,7 @@ def find_shared(documents: Iterable[Document]) -> Shared:
     )
 
 
-def fingerprint(document: Document, file: str, shared: Shared, *, sampled: bool) -> Entry:
+def fingerprint(document: Document, file: str, shared: Shared, *, sampled: bool) -> ReleaseEntry:
     """This takes the document apart, so read anything else from it first."""
     root = document.root
     language = (root.attr("lang") or "").lower().replace("_", "-") if root is not None else ""
@@ -152,7 +152,7 @@ def fingerprint(document: Document, file: str, shared: Shared, *, sampled: bool)
     content = Content(title, {}, language, size, crc32(text[1:-1]), triples, text)
     if not sampled:
         whole = (Section(part.ids, part.heading, triples[part.start : part.end], part.is_definition) for part in parts)
-        return Entry(content, tuple(whole))
+        return ReleaseEntry(content, tuple(whole))
 
     tops = top_bytes(triples)
 
@@ -172,7 +172,7 @@ def fingerprint(document: Document, file: str, shared: Shared, *, sampled: bool)
     uses = ((word, uses_of(word, opening)) for word in subject_words(title, file))
     topic = {word: count for word, count in uses if count}
     content = content._replace(topic=topic, triples=sample(0, len(triples), PAGE_SAMPLE), words=b"")
-    return Entry(content, tuple(map(section, parts)))
+    return ReleaseEntry(content, tuple(map(section, parts)))
 
 
 @cache

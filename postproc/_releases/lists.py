@@ -10,7 +10,7 @@ from typing import NamedTuple
 from postproc._findings import Error, Location, counted
 from postproc._patterns import Globs
 from postproc._releases.files import url_counts
-from postproc._releases.model import Entry, Release, Section
+from postproc._releases.model import Release, ReleaseEntry, Section
 from postproc._site.page import anchor_name
 from postproc._site.sitemap import BadSitemapError, read_sitemap
 from postproc._tables import Row, parse_rows
@@ -174,7 +174,7 @@ def release_of(listed: Sequence[Listed], file: Path, base: Base, include: Globs)
     notes += [f"left out {counted(unusable, 'URL')} of {file} that no file could have"] if unusable else []
     notes += [f"took {site.address()} for the site's root; if it is not, set base_url"] if site is not base else []
     entries = {
-        path: Entry(sections=tuple(Section((name,)) for name in anchors[path] if name), listed_at=places[path])
+        path: ReleaseEntry(sections=tuple(Section((name,)) for name in anchors[path] if name), listed_at=places[path])
         for path in sorted(places)
     }
     return Release(entries, tuple(notes), None if site is base else _common_home(list(entries)))

@@ -36,7 +36,7 @@ class Content(NamedTuple):
     words: bytes = b""
 
 
-class Entry(NamedTuple):
+class ReleaseEntry(NamedTuple):
     """One URL. A list of URLs gives no more than its line, and any anchors that it names."""
 
     content: Content | None = None
@@ -50,7 +50,7 @@ class Entry(NamedTuple):
 @dataclass(frozen=True, slots=True)
 class Release:
     # By path, in order.
-    entries: Mapping[str, Entry]
+    entries: Mapping[str, ReleaseEntry]
     notes: tuple[str, ...] = ()
     # For a list read without `base_url`: a folder that looks more like the site's root than the host's root does.
     likely_root: str | None = None

@@ -8,7 +8,7 @@ from typing import Any
 from zlib import crc32
 
 from postproc._findings import Error
-from postproc._releases.model import Content, Entry, Release, Section
+from postproc._releases.model import Content, Release, ReleaseEntry, Section
 from postproc._urls import Url
 
 FORMAT = "postproc-snapshot"
@@ -16,10 +16,12 @@ VERSION = 1
 _DEFINITION = 0x80
 
 
-def is_snapshot(text: str) -> bool:
-    """True of a damaged one too, which must not pass for a list of URLs."""
+def is_snapshot(text: str, *, intact: bool = False) -> bool:
+    """Unless its start must be `intact`, true of a damaged one too, which must not pass for a list of URLs."""
     head = text[:4000].lstrip()
-    return FORMAT in head or head.startswith("{") or '{"url":' in head
+    if intact:
+        return head.startswith(f'{{"format": "{FORMAT}"')
+    return f'"{FORMAT}"' in head or head.startswith("{") or '{"url":' in head
 
 
 def _checksum(lines: list[str]) -> str:
@@ -41,7 +43,7 @@ def _unpack(text: str) -> tuple[int, ...]:
     return struct.unpack(f">{len(data) // 4}I", data)
 
 
-def _line(path: str, entry: Entry) -> str:
+def _line(path: str, entry: ReleaseEntry) -> str:
     fields: dict[str, object] = {"url": path, "to": entry.redirect, "digest": entry.digest}
     if content := entry.content:
         numbers = [content.size, content.checksum, len(content.triples), *content.triples]
@@ -62,7 +64,7 @@ def _line(path: str, entry: Entry) -> str:
 
 
 def parse_snapshot(text: str, file: str) -> Release:
-    cure = "restore it from version control, or run `postproc snapshot` on that release again"
+    hint = "restore it from version control, or run `postproc snapshot` on that release again"
     first, *lines = [line.strip() for line in text.replace("\r", "\n").split("\n") if line.strip()]
     try:
         header = json.loads(first)
@@ -70,7 +72,7 @@ def parse_snapshot(text: str, file: str) -> Release:
             raise ValueError
         version = header["version"]
     except (ValueError, KeyError, TypeError, RecursionError):
-        raise Error(f"{file} is not a snapshot, or its first line is damaged; {cure}") from None
+        raise Error(f"{file} is not a snapshot, or its first line is damaged; {hint}") from None
     if version != VERSION:
         raise Error(f"{file} is a snapshot of version {version!r}, and this postproc reads {VERSION}; upgrade postproc")
     try:
@@ -78,7 +80,7 @@ def parse_snapshot(text: str, file: str) -> Release:
             raise ValueError
         return Release({_string(fields["url"]): _entry(fields) for fields in map(json.loads, lines)})
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError, struct.error):
-        raise Error(f"{file} is damaged: it was cut short, edited or merged; {cure}") from None
+        raise Error(f"{file} is damaged: it was cut short, edited or merged; {hint}") from None
 
 
 def _string(value: object) -> str:
@@ -87,17 +89,17 @@ def _string(value: object) -> str:
     return value
 
 
-def _entry(fields: dict[str, Any]) -> Entry:
+def _entry(fields: dict[str, Any]) -> ReleaseEntry:
     if "to" in fields:
         path, query, fragment, external = fields["to"]
-        return Entry(redirect=Url(_string(path), _string(query), _string(fragment), bool(external)))
+        return ReleaseEntry(redirect=Url(_string(path), _string(query), _string(fragment), bool(external)))
     if "text" not in fields:
-        return Entry(digest=_string(fields.get("digest", "")) or None)
+        return ReleaseEntry(digest=_string(fields.get("digest", "")) or None)
     size, checksum, count, *numbers = _unpack(fields["text"])
     title, language = (_string(fields.get(name, "")) for name in ("title", "lang"))
     topic = {word: int(count) for word, count in fields.get("topic", {}).items()}
     content = Content(title, topic, language, size, checksum, tuple(numbers[:count]))
-    return Entry(content, tuple(_sections(fields.get("anchors", []), numbers, count)))
+    return ReleaseEntry(content, tuple(_sections(fields.get("anchors", []), numbers, count)))
 
 
 def _sections(anchors: list[Any], numbers: list[int], start: int) -> Iterator[Section]:

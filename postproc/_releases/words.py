@@ -37,7 +37,7 @@ _FOLDED = _Folded()
 
 def fold(text: str) -> bytes:
     """Lower case, with spaces for punctuation."""
-    data = text.encode()
+    data = text.encode(errors="replace")
     if len(data) == len(text):
         return data.translate(_FOLD)
     others = {character: _FOLDED[ord(character)] for character in set(data.translate(None, _ASCII).decode())}
@@ -45,10 +45,10 @@ def fold(text: str) -> bytes:
     if all(folded == " " for folded in others.values()):
         return data.translate(_FOLD_ASCII)
     if len(others) > _FEW_CHARACTERS:
-        return text.translate(_FOLDED).encode().translate(_FOLD)
+        return text.translate(_FOLDED).encode(errors="replace").translate(_FOLD)
     for character in sorted(others):
         text = text.replace(character, others[character])
-    return text.encode().translate(_FOLD)
+    return text.encode(errors="replace").translate(_FOLD)
 
 
 def heading_words(headings: Sequence[str]) -> list[list[bytes]]:

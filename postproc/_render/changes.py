@@ -1,104 +1,161 @@
 """Compare what should be in the site with what is there, and list the writes that close the gap."""
 
 import os
-from dataclasses import replace
-from typing import NamedTuple
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-from postproc._config.model import Config
 from postproc._findings import Change, Error, invalid
-from postproc._hosts.dialect import NativeRule
-from postproc._hosts.host_file import HostFile, abandoned_host_files, with_host_rules
+from postproc._hosts.model import NativeRules
+from postproc._record import RECORD_NAME, Record, StoredRecord, digest, merge_records, render_record
 from postproc._redirects.plan import Plan
 from postproc._render.pages import render_files, root_of, section_hrefs
 from postproc._render.script import script_element
 from postproc._render.splice import insert, remove_snippet
-from postproc._site.record import RECORD_NAME, Record, digest, merge_records, render_record
-from postproc._site.site import Site
+from postproc._served.host_file import HostFile, abandoned_host_files, with_host_rules
 from postproc._writer import Write
 
 
-class Changes(NamedTuple):
-    writes: list[Write]
-    listed: list[Change]
+@dataclass(slots=True)
+class Changes:
+    """The writes of one run in their order, and those of them that the report lists."""
+
+    writes: list[Write] = field(default_factory=list)
+    listed: list[Change] = field(default_factory=list)
     notes: tuple[str, ...] = ()
 
 
-def plan_changes(config: Config, site: Site, plan: Plan) -> Changes:
-    listing = site.listing
-    # The plan's host has the settings that its own file gives.
-    config = replace(config, host=plan.resolver.host)
+class SiteFiles:
+    """What each file that `apply` looks after should hold. The names are those without symbolic links."""
 
-    def current(file: str) -> bytes | None:
-        try:
-            return site.read(file) if file in listing.files else None
-        except OSError as problem:
-            raise Error(f"cannot read {listing.on_disk(file)}: {problem.strerror}") from None
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self._site = site = plan.served.site
+        # Each file is read once, so that the writer expects the very bytes that a change was made from.
+        self._read: dict[str, bytes] = {}
+        pages, self.outputs = render_files(plan)
+        generated = {self._physical(file): content for file, content in pages.items()} | self.outputs
+        snippets = dict(self._with_snippets())
+        self.edited = snippets.keys()
+        stale = {self._physical(file) for file in site.own_pages | site.own_outputs} - generated.keys()
+        # None for a file to remove.
+        self.wanted: dict[str, bytes | None] = {**dict.fromkeys(stale), **generated, **snippets}
 
-    def physical(file: str) -> str:
-        return listing.physical(file) or file
+    def _physical(self, file: str) -> str:
+        return self._site.listing.physical(file) or file
 
-    pages, outputs = render_files(config, site, plan)
-    wanted = {physical(file): content for file, content in pages.items()} | outputs
-    stale = {physical(file) for file in site.own_pages | site.own_outputs} - wanted.keys()
-    snippets = {physical(page.file): page for page in plan.delivery.pages if page.exists}
-    edited = {physical(file) for file in site.snippet_pages} | snippets.keys()
-    for file in edited:
-        root = root_of(site, file)
-        content: bytes | None = remove_snippet(current(file) or b"", root)
-        if file in snippets and content is not None:
-            content = insert(content, script_element(root, None, section_hrefs(config, snippets[file])), root)
-        if content is None:
-            raise Error(f"{listing.on_disk(file)} has no place where a script would run; remove its section rules")
-        wanted[file] = content
+    def _content(self, file: str) -> bytes:
+        if file not in self._read:
+            try:
+                self._read[file] = self._site.read(file)
+            except OSError as problem:
+                raise Error(f"cannot read {self._site.listing.on_disk(file)}: {problem.strerror}") from None
+        return self._read[file]
 
+    def _with_snippets(self) -> Iterator[tuple[str, bytes]]:
+        plan, site = self._plan, self._site
+        redirects = {self._physical(page.file): page for page in plan.delivery.pages if page.exists}
+        for file in {self._physical(file) for file in site.snippet_pages} | redirects.keys():
+            root = root_of(site, file)
+            content: bytes | None = remove_snippet(self._content(file), root)
+            if file in redirects and content is not None:
+                content = insert(content, script_element(root, None, section_hrefs(plan.served, redirects[file])), root)
+            if content is None:
+                where = site.listing.on_disk(file)
+                raise Error(f"{where} has no place where a script would run; remove its section rules")
+            yield file, content
+
+    def expected(self, file: str) -> bytes | None:
+        """What postproc may replace: the page that gets a snippet, its own unedited file, or else nothing at all."""
+        site = self._site
+        if file in self.edited:
+            return self._content(file)
+        if file not in site.own_pages and file not in site.own_outputs:
+            return None
+        content = self._content(file)
+        is_unchanged = content == self.wanted[file] or site.is_own(file, content)
+        return content if is_unchanged else None
+
+
+def plan_changes(plan: Plan, files: SiteFiles) -> Changes:
+    served = plan.served
+    listing = served.listing
     # Removals come first: they make room, and a stale page may stand where a folder must go.
-    changes = Changes([Write(listing.on_disk(file), None) for file in listing.leftovers], [])
-    for file in sorted(stale):
-        changes.writes.append(Write(listing.on_disk(file), None))
-        changes.listed.append(Change("remove", listing.on_disk(file)))
+    removals: list[Write] = []
+    site_writes: list[Write] = []
+    for file, content in sorted(files.wanted.items()):
+        expected = files.expected(file)
+        if content is None or content != expected:
+            write = Write(listing.on_disk(file), content, expected, precious=file in files.edited, inside=listing.root)
+            (removals if content is None else site_writes).append(write)
 
-    digests = {file: [digest(content)] for file, content in outputs.items()}
-    # By path: each record as it is, and as it will be.
-    site_record = listing.on_disk(RECORD_NAME)
-    records: dict[str, tuple[Record, Record]] = {site_record: (site.record, {**site.record, "outputs": digests})}
-    host_changes = Changes([], [])
-    delivery = plan.delivery
-    host_files: list[tuple[HostFile, list[NativeRule]]] = [(file, []) for file in abandoned_host_files(config, site)]
-    host_files += [(delivery.host_file, delivery.native)] if delivery.host_file else []
-    for host_file, rules in host_files:
-        if host_file.fault is not None:
-            raise invalid([host_file.fault])
+    records = _Records(served.site.record, listing.on_disk(RECORD_NAME), files)
+    host_writes = []
+    for host_file, rules in _host_files(plan):
         content, ours = host_file.render(rules)
-        _add_host_file(host_changes, host_file, content)
+        records.add_host_rules(host_file, ours)
+        if content != host_file.current:
+            host_writes.append(Write(str(host_file.path), content, host_file.current, precious=True))
+
+    first_records, last_records = records.writes()
+    listed = [_change(write) for write in (*removals, *site_writes, *host_writes)] + records.listed()
+    host_writes = [_through_links(write, plan) for write in host_writes]
+    return Changes(
+        [*removals, *first_records, *site_writes, *host_writes, *last_records],
+        listed,
+        served.host_file.advice() if served.host_file and (host_writes or records.listed()) else (),
+    )
+
+
+def _host_files(plan: Plan) -> list[tuple[HostFile, NativeRules]]:
+    served = plan.served
+    files = [(file, NativeRules()) for file in abandoned_host_files(served.listing, served.base, served.host_file)]
+    if served.host_file is None:
+        return files
+    if served.host_file.fault is not None:
+        raise invalid([served.host_file.fault])
+    return [*files, (served.host_file, plan.delivery.native)]
+
+
+def _through_links(write: Write, plan: Plan) -> Write:
+    """Outside the site, a link to a host's file stays a link."""
+    in_site = os.path.dirname(write.path) == str(plan.served.listing.root)
+    return write if in_site else write._replace(path=os.path.realpath(write.path))
+
+
+def _change(write: Write) -> Change:
+    return Change("remove" if write.content is None else "create" if write.expected is None else "update", write.path)
+
+
+class _Records:
+    """The records of a run, by path: each as it is stored, and as it will be."""
+
+    def __init__(self, stored: StoredRecord, site_path: str, files: SiteFiles) -> None:
+        digests = {file: [digest(content)] for file, content in files.outputs.items()}
+        self._site_path = site_path
+        self._records: dict[str, tuple[StoredRecord, Record]] = {
+            site_path: (stored, {**stored.sections, "outputs": digests})
+        }
+
+    def add_host_rules(self, host_file: HostFile, ours: dict[str, list[str]]) -> None:
         if ours:
-            path = site_record if host_file.in_site else str(host_file.path.parent / RECORD_NAME)
-            old, new = records.get(path, (host_file.record, host_file.record))
-            records[path] = old, with_host_rules(new, ours)
+            path = self._site_path if host_file.in_site else str(host_file.path.parent / RECORD_NAME)
+            stored, new = self._records.get(path, (host_file.record, host_file.record.sections))
+            self._records[path] = stored, with_host_rules(new, ours)
 
-    last_writes = []
-    for path, (old, new) in records.items():
-        on_disk, meanwhile, final = map(render_record, (old, merge_records(old, new), new))
-        if meanwhile != on_disk:
-            changes.writes.append(Write(path, meanwhile, precious=True))
-        if final != meanwhile:
-            last_writes.append(Write(path, final, precious=True))
-        if path != site_record and final != on_disk:
-            host_changes.listed.append(_change(path, on_disk, final))
-    for file, content in sorted(wanted.items()):
-        if content != current(file):
-            changes.writes.append(Write(listing.on_disk(file), content, precious=file in edited))
-            changes.listed.append(Change("update" if file in listing.files else "create", listing.on_disk(file)))
-    notes = delivery.host_file.advice(config.base) if delivery.host_file and host_changes.listed else ()
-    return Changes(changes.writes + host_changes.writes + last_writes, changes.listed + host_changes.listed, notes)
+    def writes(self) -> tuple[list[Write], list[Write]]:
+        """Those to do before the other writes, so that a killed run's files are known as ours, and those after."""
+        first, last = [], []
+        for path, (stored, new) in self._records.items():
+            old, meanwhile, final = map(render_record, (stored.sections, merge_records(stored.sections, new), new))
+            target = path if path == self._site_path else os.path.realpath(path)
+            if meanwhile != old:
+                first.append(Write(target, meanwhile, stored.saved, precious=True))
+            if final != meanwhile:
+                last.append(Write(target, final, stored.saved if meanwhile == old else meanwhile, precious=True))
+        return first, last
 
-
-def _change(path: str, old: bytes | None, new: bytes | None) -> Change:
-    return Change("remove" if new is None else "create" if old is None else "update", path)
-
-
-def _add_host_file(changes: Changes, host_file: HostFile, content: bytes | None) -> None:
-    if content != host_file.current:
-        path = str(host_file.path)
-        changes.listed.append(_change(path, host_file.current, content))
-        # Outside the site, a link to the file stays a link.
-        changes.writes.append(Write(path if host_file.in_site else os.path.realpath(path), content, precious=True))
+    def listed(self) -> list[Change]:
+        """The records outside the site that change, since the user must commit those."""
+        outside = ((path, stored, new) for path, (stored, new) in self._records.items() if path != self._site_path)
+        writes = (Write(path, render_record(new), render_record(stored.sections)) for path, stored, new in outside)
+        return [_change(write) for write in writes if write.content != write.expected]

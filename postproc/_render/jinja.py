@@ -3,11 +3,13 @@
 import os
 import traceback
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import jinja2
+from jinja2 import meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
 from postproc import _limits
@@ -20,14 +22,16 @@ SECTIONS_ONLY = "postproc/sections.html.j2"
 
 
 class TemplateFaultError(Exception):
-    def __init__(self, message: str, place: Location | None, cure: str | None) -> None:
+    """A template failed, at `place` if that is known."""
+
+    def __init__(self, message: str, place: Location | None, hint: str | None) -> None:
         super().__init__(message)
         self.place = place
-        self.cure = cure
+        self.hint = hint
 
     def finding(self, named_at: Location) -> Finding:
         related = (named_at,) if self.place else ()
-        return Finding("invalid-config", str(self), (self.place or named_at,), related, help=self.cure)
+        return Finding("invalid-config", str(self), (self.place or named_at,), related, help=self.hint)
 
 
 class _Sandbox(ImmutableSandboxedEnvironment):
@@ -85,6 +89,19 @@ class Templates:
         source = self._sources[str(path)] = SourceText(str(path), read_text(path, _limits.CONFIG_BYTES))
         return source.text, source.file, lambda: True
 
+    def files(self) -> list[Path]:
+        """The named templates, and those that they include, import or extend by a literal name."""
+        environment = self._environments[True]
+        pending, seen = list(self._named), set(self._named)
+        while pending:
+            with suppress(Error, jinja2.TemplateSyntaxError):
+                loaded = self._load(pending.pop())
+                used = meta.find_referenced_templates(environment.parse(loaded[0])) if loaded else ()
+                new = set(filter(None, used)) - seen
+                pending += new
+                seen |= new
+        return [self._folder / name for name in seen]
+
     def render(self, name: str, context: Mapping[str, object] | None, *, escape: bool, limit: int) -> str:
         """Without a context, only compile the template."""
         try:
@@ -101,15 +118,15 @@ class Templates:
 
     def _fault(self, problem: Exception, context: Mapping[str, object]) -> TemplateFaultError:
         frames = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(problem.__traceback__)]
-        message, cure = str(problem), None
+        message, hint = str(problem), None
         if isinstance(problem, jinja2.TemplateSyntaxError):
             frames, message = [(problem.filename or "", problem.lineno)], problem.message or message
         elif isinstance(problem, jinja2.TemplateNotFound):
-            message, cure = f"the template {problem.name} does not exist", "template names start at the config's folder"
+            message, hint = f"the template {problem.name} does not exist", "template names start at the config's folder"
         elif isinstance(problem, jinja2.UndefinedError):
             names = [name for name in context if not name.startswith("_")]
             variables = context.get("vars")
             names += (f"vars.{name}" for name in (variables if isinstance(variables, dict) else ()))
-            cure = f"this template has: {', '.join(names)}"
+            hint = f"this template has: {', '.join(names)}"
         places = [self._sources[file].line(line or 1, "in this line") for file, line in frames if file in self._sources]
-        return TemplateFaultError(f"template error: {message}", places[-1] if places else None, cure)
+        return TemplateFaultError(f"template error: {message}", places[-1] if places else None, hint)

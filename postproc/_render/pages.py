@@ -5,16 +5,27 @@ from collections.abc import Mapping
 from markupsafe import Markup
 
 from postproc import _limits
-from postproc._config.model import Config, Entry, Output, Rule
-from postproc._config.spans import Key
+from postproc._config.model import Rule
 from postproc._findings import Finding, invalid
 from postproc._redirects.flatten import Redirect
 from postproc._redirects.plan import Plan
 from postproc._render.jinja import BUILT_IN, SECTIONS_ONLY, TemplateFaultError, Templates
 from postproc._render.script import page_mark, script_element
 from postproc._render.splice import insert
+from postproc._served.served_site import ServedSite
+from postproc._site import html
 from postproc._site.site import Site
-from postproc._urls import Url, encode, encode_loosely, folder_of, is_page, is_web, relative_href, way_to_root
+from postproc._urls import (
+    INDEX_FILE,
+    Url,
+    encode,
+    encode_loosely,
+    folder_of,
+    is_page,
+    is_web,
+    relative_href,
+    way_to_root,
+)
 
 _MARKUP_EXTENSIONS = (".html", ".htm", ".xml", ".svg", ".xhtml")
 
@@ -23,37 +34,32 @@ def root_of(site: Site, file: str) -> str:
     return way_to_root(site.listing.physical(file) or file)
 
 
-def href_to(config: Config, file: str, target: Url) -> str:
+def href_to(served: ServedSite, file: str, target: Url) -> str:
     """The link from the page `file` to `target`."""
     # A host that serves `d/index.html` at `d` makes a relative link start one folder higher.
-    is_higher = any(folder_of(end) != folder_of(file) for end in config.host.spellings(file).values())
-    is_higher |= file == "index.html" and config.base.path != "/" and config.host.serves_bare_folders
+    is_higher = any(folder_of(end) != folder_of(file) for end in served.urls.spellings(file).values())
+    is_higher |= file == INDEX_FILE and served.base.path != "/" and served.urls.serves_bare_folders
     if is_higher and not target.external:
-        return encode(config.base.path + target.path) + target.suffix
+        return encode(served.base.path + target.path) + target.suffix
     return relative_href(file, target)
 
 
-def section_hrefs(config: Config, redirect: Redirect) -> dict[str, str]:
+def section_hrefs(served: ServedSite, redirect: Redirect) -> dict[str, str]:
     def href(target: Url) -> str:
         # Naming the file would reload a page that the visitor opened under another spelling.
-        on_page = target.fragment and not target.external and target.path in config.host.spellings(redirect.file)
-        return target.suffix if on_page else href_to(config, redirect.file, target)
+        on_page = target.fragment and not target.external and target.path in served.urls.spellings(redirect.file)
+        return target.suffix if on_page else href_to(served, redirect.file, target)
 
     return {name: href(rule.target) for name, rule in redirect.sections.items()}
 
 
 class _Renderer:
-    def __init__(self, config: Config, site: Site, plan: Plan) -> None:
-        self.config = config
-        self.site = site
+    def __init__(self, plan: Plan) -> None:
         self.plan = plan
-        # Each template, and the first table of the config that names it.
-        self.named: dict[str, Key] = {config.template: ("page",)} if config.template else {}
-        entries: list[Entry | Output] = [rule.entry for rule in config.rules]
-        entries += [*(pattern.entry for pattern in config.patterns), *config.outputs]
-        for entry in entries:
-            if entry.template:
-                self.named.setdefault(entry.template, entry.key)
+        self.served = plan.served
+        self.config = config = plan.served.config
+        self.site = plan.served.site
+        self.named = config.template_names
         self.templates = Templates(config.path.parent, set(self.named))
         self.faults: dict[str, Finding] = {}
 
@@ -69,10 +75,19 @@ class _Renderer:
         return text.encode(errors="replace")
 
     def page(self, redirect: Redirect) -> bytes:
+        """The mark holds a digest of the page's text, by which a later run can tell that somebody has edited it."""
         file, rule = redirect.file, redirect.rule
-        root, sections = root_of(self.site, file), section_hrefs(self.config, redirect)
-        target = href_to(self.config, file, rule.target) if rule else None
-        mark, script = page_mark(root, target), script_element(root, target, sections)
+        root = root_of(self.site, file)
+        target = href_to(self.served, file, rule.target) if rule else None
+        mark = page_mark(root, target)
+        content = self.page_with(redirect, mark, root, target)
+        final_mark = page_mark(root, target, html.text_digest(html.parse(content)))
+        return content.replace(mark.encode(), final_mark.encode())
+
+    def page_with(self, redirect: Redirect, mark: str, root: str, target: str | None) -> bytes:
+        file, rule = redirect.file, redirect.rule
+        sections = section_hrefs(self.served, redirect)
+        script = script_element(root, target, sections)
         context: dict[str, object] = {"_mark": Markup(mark), "redirect_script": Markup(script)}
         if rule is None:
             return self.render(SECTIONS_ONLY, {**context, "sections": sections}, limit=_limits.PAGE_BYTES)
@@ -99,16 +114,16 @@ class _Renderer:
         target = rule.target._replace(fragment="")
         if target.external:
             return encode_loosely(str(target)) if is_web(target) else ""
-        if self.config.base.known:
-            return self.config.base.address(target.path) + target.suffix
-        return href_to(self.config, file, target)
+        if self.served.base.known:
+            return self.served.base.address(target.path) + target.suffix
+        return href_to(self.served, file, target)
 
     def outputs(self) -> dict[str, bytes]:
         listed = [
             {"source": str(rule.source), "target": str(rule.target), "status": rule.entry.status}
             for rule in (self.plan.rules if self.config.outputs else ())
         ]
-        base_url = self.config.base.address() if self.config.base.known else ""
+        base_url = self.served.base.address() if self.served.base.known else ""
         return {
             output.path: self.render(
                 output.template,
@@ -120,9 +135,9 @@ class _Renderer:
         }
 
 
-def render_files(config: Config, site: Site, plan: Plan) -> tuple[dict[str, bytes], dict[str, bytes]]:
+def render_files(plan: Plan) -> tuple[dict[str, bytes], dict[str, bytes]]:
     """The redirect pages and the outputs, by file. Raises for every faulty template at once."""
-    renderer = _Renderer(config, site, plan)
+    renderer = _Renderer(plan)
     for name in renderer.named:
         renderer.render(name, None)
     pages = {page.file: renderer.page(page) for page in plan.delivery.pages if not page.exists}

@@ -28,8 +28,8 @@ def _attributes(**values: str | None) -> str:
     return "".join(f' data-{name}="{escape(value)}"' for name, value in values.items() if value is not None)
 
 
-def page_mark(root: str, to: str | None) -> str:
-    return f'<meta name="postproc" content="{MARK_VERSION}"{_attributes(root=root, to=to)}>'
+def page_mark(root: str, to: str | None, text_digest: str | None = None) -> str:
+    return f'<meta name="postproc" content="{MARK_VERSION}"{_attributes(root=root, to=to, text=text_digest)}>'
 
 
 def script_element(root: str, to: str | None, sections: Mapping[str, str]) -> str:

@@ -6,10 +6,8 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from postproc._findings import Finding, Location, Report, counted
+from postproc._findings import BRIEF_FINDINGS, BRIEF_PLACES, Finding, Location, Report, counted
 
-FINDINGS_PER_CODE = 50
-PLACES = 3
 _EVIDENCE = 20
 _COLOURS = {"error": "red", "warning": "yellow"}
 # Controls, direction overrides, line separators, and the surrogates that stand for bytes that are not UTF-8.
@@ -55,7 +53,7 @@ def _finding(finding: Finding, everything: bool) -> Iterator[str]:
     colour = _COLOURS[finding.severity]
     heading = click.style(f"{finding.severity}[{finding.code}]", fg=colour, bold=True)
     yield heading + click.style(f": {printable(finding.message)}", bold=True)
-    most = None if everything else _EVIDENCE if finding.code == "redirect-loop" else PLACES
+    most = None if everything else _EVIDENCE if finding.code == "redirect-loop" else BRIEF_PLACES
     shown = finding.locations[:most]
     places: list[tuple[Location, str | None]] = []
     for number, place in enumerate(shown):
@@ -77,11 +75,11 @@ def findings_text(report: Report, *, everything: bool = False) -> Iterator[str]:
     seen: Counter[str] = Counter()
     for finding in report.findings:
         seen[finding.code] += 1
-        if everything or seen[finding.code] <= FINDINGS_PER_CODE:
+        if everything or seen[finding.code] <= BRIEF_FINDINGS:
             yield from _finding(finding, everything)
     for code, number in seen.items():
-        if number > FINDINGS_PER_CODE and not everything:
-            left = counted(number - FINDINGS_PER_CODE, f"more {code} finding")
+        if number > BRIEF_FINDINGS and not everything:
+            left = counted(number - BRIEF_FINDINGS, f"more {code} finding")
             yield f"{left} not shown; see them with --all or --format json"
 
 
@@ -89,7 +87,7 @@ def _last_line(report: Report, dry_run: bool) -> str:
     summary = report.summary
     faults = [counted(summary[key], key[:-1]) for key in ("errors", "warnings") if summary[key]]
     verdict = click.style(", ".join(faults) or "ok", fg="green" if report.ok else "red", bold=True)
-    if "unchecked" in summary:
+    if report._command == "check":
         facts = (
             f"checked {counted(summary['pages'], 'page')} and {counted(summary['links'], 'link')}; "
             f"{summary['ignored']:,} ignored, {summary['unchecked']:,} left unchecked"

@@ -1,10 +1,31 @@
 """The way of one URL, as text and as JSON."""
 
+from typing import NamedTuple
+
 import click
 
-from postproc._commands.trace import Step, Trace
+from postproc._findings import Location, Report
 from postproc._reports import json
 from postproc._reports.text import findings_text, position, printable
+
+
+class Step(NamedTuple):
+    """One hop, and the place of the rule behind it."""
+
+    url: str
+    to: str
+    how: str
+    status: int | None
+    place: Location | None
+
+
+class Trace(NamedTuple):
+    """The hops of one URL, the URL at which they end, and the file that is served there."""
+
+    steps: list[Step]
+    end: str
+    file: str | None
+    report: Report
 
 
 def _cause(step: Step) -> str:

@@ -11,11 +11,14 @@ from postproc._urls import SURROGATE
 _MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\[^;:{}\s\"']*(?:\s[^;:{}\s\"']*){0,9}\(|@\w*\\", re.I)
 # These take an element of an SVG file. In an image or a font, a fragment need not be an id.
 _TAKES_ELEMENT = frozenset({"filter", "backdrop-filter", "clip-path", "fill", "stroke"})
+_HUGE_NUMBER = re.compile(r"(?<![0-9])[0-9]{600,}")
 _NOT_FETCHED = frozenset({"namespace", "supports", "document", "-moz-document"})
 _ONLY_FOR_IE = frozenset({"behavior", "-ms-behavior"})
 
 
 class CssUrl(NamedTuple):
+    """A URL in CSS, and where it stands."""
+
     url: str
     wants_anchor: bool
     line: int
@@ -38,6 +41,8 @@ def decode_stylesheet(data: bytes) -> str:
 def _parse(css: str, inline: bool) -> tuple[CssUrl, ...]:
     import tinycss2
 
+    # tinycss2 makes an int of every number, which Python refuses for thousands of digits.
+    css = _HUGE_NUMBER.sub(lambda number: "_" * len(number[0]), css)
     found: list[CssUrl] = []
     pending = [(tinycss2.parse_component_value_list(css, skip_comments=True), "", False)]
     while pending:

@@ -2,6 +2,7 @@
 
 import json
 import re
+import zlib
 from collections.abc import Iterator
 from typing import cast
 
@@ -72,7 +73,7 @@ def read_page(document: Document) -> Page:
         " ".join(title.split()),
         bases[0].attr("href") if bases else None,
         *_redirect(document),
-        tuple(_marks(marked)) if marked else (),
+        tuple(_marks(document, marked)) if marked else (),
     )
 
 
@@ -97,20 +98,54 @@ def _navigates(code: str, target: str) -> bool:
     return _NAVIGATION.search(code) is not None and (not words or words[-1] in code or "canonical" in code)
 
 
-def _marks(elements: list[Element]) -> Iterator[Mark]:
-    pages: dict[str, str | None] = {}
+def text_digest(document: Document) -> str:
+    """What a reader gets from a redirect page. A minifier leaves this alone, and a person's edit does not."""
+    facts = f"{_still_redirects(document)} {_body_text(document)}"
+    return f"{zlib.crc32(facts.encode(errors='replace')):08x}"
+
+
+def _body_text(document: Document) -> str:
+    """Without scripts, styles and white space."""
+    text = "".join(body.text for body in document.select("body"))
+    for code in document.select("body script, body style"):
+        text = text.replace(code.text, "", 1)
+    return "".join(text.split())
+
+
+def _still_redirects(document: Document) -> bool:
+    return bool(document.select("script[data-postproc]") or any(map(read_refresh, document.select("meta[http-equiv]"))))
+
+
+def _is_edited(document: Document, mark: Element) -> bool:
+    if (digest := mark.attr("data-text")) is not None:
+        return digest != text_digest(document)
+    # A mark without a digest tells less: its page counts as edited once it no longer leads to the target.
+    target = mark.attr("data-to") or ""
+    names_target = bool(target) and target in document.html.replace(mark.html, "")
+    return not (_still_redirects(document) or names_target) and bool(_body_text(document))
+
+
+def _marks(document: Document, elements: list[Element]) -> Iterator[Mark]:
+    pages: dict[str, tuple[str | None, bool]] = {}
     sections: dict[str, dict[str, str]] = {}
     for element in elements:
         root = element.attr("data-root")
         if root is None or element.attr("content" if element.tag == "meta" else "data-postproc") != MARK_VERSION:
             continue
-        if element.tag == "meta":
-            pages[root] = element.attr("data-to")
+        if element.tag != "meta":
+            sections[root] = _listed_sections(element)
             continue
-        try:
-            listed = json.loads(element.attr("data-sections") or "[]")
-            sections[root] = {str(name): str(target) for name, target in listed}
-        except (ValueError, TypeError, RecursionError):
-            sections[root] = {}
+        target, is_edited = element.attr("data-to"), _is_edited(document, element)
+        # A page that was edited into a real one has kept the mark by chance.
+        if not is_edited or (target and _still_redirects(document)):
+            pages[root] = target, is_edited
     for root in sorted(pages.keys() | sections.keys()):
-        yield Mark(root, root in pages, pages.get(root), sections.get(root, {}))
+        target, is_edited = pages.get(root, (None, False))
+        yield Mark(root, root in pages, target, sections.get(root, {}), is_edited)
+
+
+def _listed_sections(script: Element) -> dict[str, str]:
+    try:
+        return {str(name): str(target) for name, target in json.loads(script.attr("data-sections") or "[]")}
+    except (ValueError, TypeError, RecursionError):
+        return {}

@@ -8,7 +8,7 @@ from html import escape, unescape
 from postproc._findings import Location
 from postproc._site import html
 from postproc._site.css import css_urls, decode_stylesheet
-from postproc._site.references import IGNORE_ATTRIBUTE, Reference, all_references
+from postproc._site.references import IGNORE_ATTRIBUTE, Reference, WrittenLink, all_references
 from postproc._site.site import Site, read_file
 from postproc._text import SourceText
 from postproc._urls import is_page
@@ -22,8 +22,8 @@ def trimmed(text: str) -> str:
     return text.strip(html.SPACE)
 
 
-def locate(name: str, wanted: Collection[tuple[str, str]]) -> Iterator[tuple[tuple[str, str], Location]]:
-    """Each place in the file `name` that holds one of the `wanted` pairs of kind and text."""
+def locate(name: str, wanted: Collection[WrittenLink]) -> Iterator[tuple[WrittenLink, Location]]:
+    """Each place in the file `name` that holds one of the `wanted` links."""
     try:
         data = read_file(name)
     except OSError:
@@ -33,14 +33,14 @@ def locate(name: str, wanted: Collection[tuple[str, str]]) -> Iterator[tuple[tup
     elif name.lower().endswith(".css"):
         source = SourceText(name, decode_stylesheet(data).replace("\f", " "))
         for found in css_urls(source.text):
-            if (key := ("anchor" if found.wants_anchor else "file", found.url)) in wanted:
+            if (key := WrittenLink("anchor" if found.wants_anchor else "file", found.url)) in wanted:
                 start = _skip(_CSS_START, source.text, source.offset(found.line, found.column))
                 yield key, source.span(start, start + len(found.url), text=trimmed(found.url))
     elif not name.endswith(".gz"):
         source = SourceText(name, data.decode("utf-8-sig", "replace"))
         for match in _XML_LOCATION.finditer(source.text):
-            if (key := ("file", unescape(match[1]))) in wanted:
-                yield key, source.span(*match.span(1), text=key[1])
+            if (key := WrittenLink("file", unescape(match[1]))) in wanted:
+                yield key, source.span(*match.span(1), text=key.text)
 
 
 def _skip(expression: re.Pattern[str], text: str, start: int) -> int:
@@ -48,7 +48,7 @@ def _skip(expression: re.Pattern[str], text: str, start: int) -> int:
     return match.end() if match else start
 
 
-def _in_page(name: str, data: bytes, wanted: Collection[tuple[str, str]]) -> Iterator[tuple[tuple[str, str], Location]]:
+def _in_page(name: str, data: bytes, wanted: Collection[WrittenLink]) -> Iterator[tuple[WrittenLink, Location]]:
     document = html.parse(data, spans=True)
     source = SourceText(name, html.source_text(data, document))
     document.remove(f"[{IGNORE_ATTRIBUTE}]")
@@ -56,7 +56,7 @@ def _in_page(name: str, data: bytes, wanted: Collection[tuple[str, str]]) -> Ite
     last: tuple[html.Element | None, str | None] = (None, None)
     resume = 0
     for element, reference in all_references(document, {text for _, text in wanted}):
-        if (key := (reference.kind, reference.text)) in wanted:
+        if (key := WrittenLink(reference.kind, reference.text)) in wanted:
             resume = resume if (element, reference.attribute) == last else 0
             last = (element, reference.attribute)
             if span := _span(source.text, element, reference, resume):
@@ -91,6 +91,6 @@ def _span(text: str, element: html.Element, reference: Reference, resume: int) -
 
 def locate_redirect(site: Site, file: str, label: str) -> Location:
     """The refresh of a redirect page."""
-    for _, place in locate(site.listing.on_disk(file), {("anchor", site.page(file).refresh or "")}):
+    for _, place in locate(site.listing.on_disk(file), {WrittenLink("anchor", site.page(file).refresh or "")}):
         return replace(place, label=label)
     return Location(site.listing.on_disk(file), label=label)

@@ -17,9 +17,13 @@ class Mark(NamedTuple):
     whole_page: bool
     to: str | None
     sections: Mapping[str, str]
+    # Somebody has changed the page's text since. It still redirects, but it is theirs now.
+    is_edited: bool = False
 
 
 class Page(NamedTuple):
+    """The facts of one HTML file, apart from its links."""
+
     # Joined by NUL, which no id can hold: one string is far cheaper than a set to keep and to send.
     ids: str = ""
     title: str = ""

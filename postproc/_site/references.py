@@ -49,24 +49,35 @@ class Reference(NamedTuple):
     attribute: str | None
 
 
+class WrittenLink(NamedTuple):
+    """A reference without its element: enough to find it again in its file."""
+
+    kind: str
+    text: str
+
+
 def references(element: Element) -> Iterator[Reference]:
     """Every reference of one element, but for those of its style."""
     tag = element.tag
     if tag == "meta":
-        yield from _meta(element)
-        return
+        return _meta(element)
     if tag == "style":
-        if (element.attr("type") or "text/css").lower() == "text/css":
-            yield from _css(element.text, None)
-        return
+        is_css = (element.attr("type") or "text/css").lower() == "text/css"
+        return _css(element.text if is_css else "", None)
     if tag == "iframe" and (inner := element.attr("srcdoc")) is not None:
-        # The inner page's links start at the outer page's address.
-        for _, reference in all_references(html.parse(inner)):
-            if not reference.text.startswith("#"):
-                yield reference._replace(attribute="srcdoc")
-        return
-    if not _is_fetched(element):
-        return
+        return _inner_page(inner)
+    return _attribute_references(element) if _is_fetched(element) else iter(())
+
+
+def _inner_page(markup: str) -> Iterator[Reference]:
+    """The links of a `srcdoc`, which start at the outer page's address."""
+    for _, reference in all_references(html.parse(markup)):
+        if not reference.text.startswith("#"):
+            yield reference._replace(attribute="srcdoc")
+
+
+def _attribute_references(element: Element) -> Iterator[Reference]:
+    tag = element.tag
     if (attribute := _NAVIGATES.get(tag)) and (text := element.attr(attribute)) is not None:
         yield Reference(text, "anchor", attribute)
     elif tag == "a" or tag in _SVG_LOADS or tag in _SVG_POINTS:

@@ -6,10 +6,10 @@ from functools import cached_property
 
 from postproc import _limits
 from postproc._findings import Finding, Location
+from postproc._record import RECORD_NAME, StoredRecord, digest, read_record
 from postproc._site import html
 from postproc._site.listing import Listing
 from postproc._site.page import Mark, Page
-from postproc._site.record import RECORD_NAME, Record, digest, read_record
 from postproc._suggest import NearFiles, NearNames
 from postproc._urls import is_page, readable, way_to_root
 
@@ -49,24 +49,29 @@ class Site:
     `pages`, if given, must hold every HTML page.
     """
 
-    def __init__(self, listing: Listing, *, managed: bool, pages: Mapping[str, Page] | None = None) -> None:
+    def __init__(
+        self, listing: Listing, *, managed: bool, reserved: set[str], pages: Mapping[str, Page] | None
+    ) -> None:
         self.listing = listing
         self.managed = managed
         self._pages = dict(pages) if pages is not None else _marked_pages(listing) if managed else {}
         self.own_pages: set[str] = set()
         self.snippet_pages: set[str] = set()
         # The host's own file, which is no page and whose name no rule or output may take.
-        self.reserved: set[str] = set()
+        self.reserved = reserved
         for file, page in self._pages.items():
             for mark in page.marks:
                 if self.owns(file, mark):
                     (self.own_pages if mark.whole_page else self.snippet_pages).add(file)
         for file in self.own_pages:
             del self._pages[file]
-        self.record: Record = read_record(listing.root) if managed else {}
-        self.own_outputs = set(self._unchanged(self.record.get("outputs", {})))
+        self.record = read_record(listing.root) if managed else StoredRecord()
+        self.own_outputs = set(self._unchanged(self.record.sections.get("outputs", {}))) - reserved
+        generated = self.own_pages | self.own_outputs
+        # Neither does a link to one of those count.
+        generated |= {file for file in listing.files if listing.physical(file) in generated} if listing.links else set()
         # The files that the generator, or a person, put there.
-        self.files = listing.files - self.own_pages - self.own_outputs - {RECORD_NAME}
+        self.files = listing.files - generated - reserved - {RECORD_NAME}
 
     def _unchanged(self, digests: Mapping[str, list[str]]) -> Iterable[str]:
         for file in digests.keys() & self.listing.files:
@@ -78,7 +83,13 @@ class Site:
 
     def owns(self, file: str, mark: Mark) -> bool:
         physical = self.listing.physical(file)
-        return self.managed and physical is not None and mark.root == way_to_root(physical)
+        return self.managed and not mark.is_edited and physical is not None and mark.root == way_to_root(physical)
+
+    def is_own(self, file: str, content: bytes) -> bool:
+        """Whether these bytes are an output or a redirect page as postproc wrote it."""
+        if file in self.own_outputs:
+            return digest(content) in self.record.sections["outputs"][file]
+        return any(mark.whole_page and self.owns(file, mark) for mark in html.read_page(html.parse(content)).marks)
 
     def read(self, file: str) -> bytes:
         return read_file(self.listing.on_disk(file))

@@ -31,7 +31,7 @@ class Mention(NamedTuple):
     spare: bool = False
 
 
-class Shape(NamedTuple):
+class UrlShape(NamedTuple):
     """What is left of a URL after any generator has rewritten it: `../a/b.md#c` and `/docs/a/b/#c` end alike."""
 
     segments: tuple[str, ...]
@@ -43,10 +43,10 @@ class Shape(NamedTuple):
 
 
 @lru_cache(maxsize=1 << 16)
-def shape_of(url: str) -> Shape:
+def shape_of(url: str) -> UrlShape:
     path, _, fragment = split(url)
     names = _PAGE_ENDING.sub("", decode(path).lower()).split("/")
-    return Shape(tuple(name for name in names if name.strip(".")), decode(fragment))
+    return UrlShape(tuple(name for name in names if name.strip(".")), decode(fragment))
 
 
 def same_url(written: str, built: str) -> bool:

@@ -13,9 +13,9 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 from servers import PROGRAMS, VENDORS, running
 from support import absent, need, page
 
-from postproc._commands.prepare import prepare
+from postproc._commands.prepare import plan_for
 from postproc._config.load import load_config
-from postproc._site.listing import list_site
+from postproc._served.served_site import read_served_site
 
 HOST_FILES = {
     "nginx": "deploy/redirects.conf",
@@ -45,7 +45,7 @@ def rule_lines(project, host):
 
 
 def resolver():
-    return prepare(load_config(None), list_site(Path("site")))[-1].resolver
+    return plan_for(read_served_site(Path("site"), load_config(None))).resolver
 
 
 @cache
@@ -54,8 +54,8 @@ def _node_is_recent():
 
 
 @contextmanager
-def deployed(project, host, folder="", rules=None):
-    """The site, copied to `folder` of an origin and served as `host` does."""
+def deployed(project, host, folder="", rules=None, extra="", above=None):
+    """The site, copied to `folder` of an origin and served as `host` does. `above` holds the root's files."""
     need(PROGRAMS.get(host, "node"))
     if host not in PROGRAMS and not (VENDORS / "node_modules").is_dir():
         absent("the vendors' packages are not installed; .ci/run has the command")
@@ -65,10 +65,12 @@ def deployed(project, host, folder="", rules=None):
         work = Path(name)
         work.chmod(0o755)
         shutil.copytree(project.root / "site", work / "root" / folder)
+        for path, text in (above or {}).items():
+            (work / "root" / path).write_text(text)
         file = project.root / (rules or HOST_FILES.get(host, "none"))
         if file.name == "_redirects" and file.exists():
             shutil.copy(file, work / "root")
-        with running(host, work / "root", file, work / "server") as server:
+        with running(host, work / "root", file, work / "server", extra) as server:
             yield server
 
 

@@ -18,7 +18,7 @@ daemon off; master_process off; pid {work}/pid; events {{}}
 http {{
   access_log off; client_body_temp_path {work}/t; proxy_temp_path {work}/t; fastcgi_temp_path {work}/t;
   uwsgi_temp_path {work}/t; scgi_temp_path {work}/t;
-  server {{ listen 127.0.0.1:{port}; root {root}; include {rules}; }}
+  server {{ listen 127.0.0.1:{port}; root {root}; include {rules}; {extra} }}
 }}
 """
 _APACHE = """
@@ -39,6 +39,7 @@ DocumentRoot {root}
   AllowOverride FileInfo
 </Directory>
 {include}
+{extra}
 """
 _CADDY = """
 {{
@@ -49,6 +50,7 @@ http://:{port} {{
   bind 127.0.0.1
   root * {root}
   import {rules}
+  {extra}
   file_server
 }}
 """
@@ -58,6 +60,8 @@ class Answer(NamedTuple):
     status: int
     location: str | None
     body: str
+    # Whether `Location` named the server's own scheme and port.
+    is_absolute: bool = False
 
 
 class Server(NamedTuple):
@@ -71,14 +75,14 @@ class Server(NamedTuple):
             response = connection.getresponse()
             location = response.getheader("Location")
             local = location and location.removeprefix(f"http://127.0.0.1:{self.port}")
-            return Answer(response.status, local, response.read().decode(errors="replace"))
+            return Answer(response.status, local, response.read().decode(errors="replace"), local != location)
         finally:
             connection.close()
 
 
-def _command(host: str, root: Path, rules: Path, work: Path, port: int) -> list[str]:
+def _command(host: str, root: Path, rules: Path, work: Path, port: int, extra: str) -> list[str]:
     config = work / "server.conf"
-    values = {"work": work, "port": port, "root": root, "rules": rules}
+    values = {"work": work, "port": port, "root": root, "rules": rules, "extra": extra}
     if host == "nginx":
         config.write_text(_NGINX.format(**values))
         return ["nginx", "-p", str(work), "-e", "stderr", "-c", str(config)]
@@ -98,12 +102,12 @@ def _free_port() -> int:
 
 
 @contextmanager
-def running(host: str, root: Path, rules: Path, work: Path) -> Iterator[Server]:
-    """Apache gives up root, so `root` must be open to all users."""
+def running(host: str, root: Path, rules: Path, work: Path, extra: str = "") -> Iterator[Server]:
+    """`extra` is more of the site's configuration. Apache gives up root, so `root` must be open to all users."""
     work.mkdir(exist_ok=True)
     port, log = _free_port(), work / "log"
     with log.open("w") as output:
-        command = _command(host, root, rules, work, port)
+        command = _command(host, root, rules, work, port, extra)
         environment = os.environ | {"PATH": os.environ["PATH"] + os.pathsep + "/usr/sbin"}
         # Apache signals its whole process group when it stops.
         process = subprocess.Popen(command, stdout=output, stderr=output, env=environment, start_new_session=True)

@@ -61,7 +61,8 @@ def check_links(project, *targets, host=()):
     """The code of each link's finding."""
     project.site({"links.html": page(body="".join(f'<a href="{target}">link</a>' for target in targets))})
     findings = project.report("check", "site", *host)["findings"]
-    found = {place["text"].split()[0].lstrip("/"): each["code"] for each in findings for place in each["locations"]}
+    of_links = [each for each in findings if each["code"] != "broken-host-rule"]
+    found = {place["text"].split()[0].lstrip("/"): each["code"] for each in of_links for place in each["locations"]}
     return [found.get(target) for target in targets]
 
 
@@ -77,7 +78,7 @@ def test_their_text_stays_while_ours_comes_and_goes(project, host, saved):
     text = written[file].decode()
     remaining = iter(text.splitlines())
     assert all(line in remaining for line in theirs.splitlines())
-    assert text.index("first") < text.index("second") < text.index("/any")
+    assert max(text.index("first"), text.index("second")) < text.index("/any")
     assert set(re.findall("\r?\n", text)) == {"\r\n" if saved == "crlf" else "\n"}
     assert apply(project, host, LISTED)["changes"] == []
     assert project.contents() == written
@@ -230,13 +231,15 @@ def test_a_vercel_json_in_the_site_is_the_one(project):
 
 @pytest.mark.parametrize(
     ("file", "source"),
-    [("site/.htaccess", "^docs/first"), ("site/docs/.htaccess", "^first"), ("static/.htaccess", "^first")],
+    [("site/.htaccess", "^docs/mine"), ("site/docs/.htaccess", "^mine"), ("static/.htaccess", "^mine")],
 )
 def test_htaccess_sources_start_at_its_folder(project, file, source):
     settings = head("apache", 'base_url = "https://example.org/team/docs/"', f'host_file = "{file}"')
     project.site(SITE, rules({"first.html": "a.html"}, settings))
+    project.write({file: f"RewriteEngine On\nRewriteRule {source}$ /team/docs/a.html [R]\n"})
     assert project.run("apply", "site/docs").status == 0
-    assert f'RewriteRule "{source}\\.html$" "/team/docs/a.html"' in project.read(file)
+    assert 'Redirect 301 "/team/docs/first.html" "/team/docs/a.html"' in project.read(file)
+    assert project.report("trace", "site/docs", "mine")["trace"]["url"] == "a.html"
 
 
 @every_host
@@ -279,7 +282,7 @@ followers = pytest.mark.parametrize(
 @followers
 def test_check_follows_hand_written_rules(project, host):
     lines = [
-        *("\ufeff/old /new.html", "/dead /gone.html 301", "/was/* /docs/:splat 302 # moved", "/p/:name /docs/:name"),
+        *("\ufeff/old /new.html", "/dead /gone.html 301", "/was/* /docs/:splat 302", "/p/:name /docs/:name"),
         *("/alias /new.html 200", "/away https://other.example/", "/de /new.html 302 Country=de", "/shut / 410"),
         *("/a%20b /new.html", "/ping /pong", "/pong /ping"),
     ]
@@ -312,7 +315,8 @@ def test_a_catch_all_makes_nothing_good(project, host, line):
 
 def test_a_link_to_a_dead_hand_written_rule_shows_the_rule(project):
     project.site({"_redirects": "# moved\n/old /gone.html\n", "index.html": page(body='<a href="old">old</a>')})
-    (finding,) = project.report("check", "site")["findings"]
+    finding, of_rule = project.report("check", "site")["findings"]
+    assert of_rule["code"] == "broken-host-rule"
     assert "gone.html" in finding["message"]
     assert [(place["file"], place["line"]) for place in finding["related"]] == [("site/_redirects", 2)]
 

@@ -142,7 +142,7 @@ def test_gitlab_ignores_case_so_one_twin_gets_a_page(project):
         ("gitlab-pages", "p", 1100, 1000, 65_536),
         ("gitlab-pages", "p" * 100, 700, 1000, 65_536),
         ("azure", "p", 400, 400, 20_000),
-        ("vercel", "p", 2100, 2048, 10**6),
+        ("vercel", "p", 2100, 1984, 10**6),
     ],
     ids=["gitlab-rules", "gitlab-bytes", "azure", "vercel"],
 )

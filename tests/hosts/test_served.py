@@ -102,28 +102,28 @@ def test_awkward_list(project, host, folder, settings):
         for source, file in sources.items():
             answers, end, served = visit(server, address(source))
             assert served == file, (source, answers)
-            seen = predicted.host.normalised(source)
+            seen = predicted.urls.normalised(source)
             if source in FALLBACKS.get(host, ()):
                 # Workers answers a bare `:` with a 307 to its encoded spelling, where the page is.
                 own = [answer for answer in answers[seen != source :] if (host, answer.status) != ("cloudflare", 307)]
                 assert own[0].status == 200, (source, answers)
-            elif not predicted.host.serve(source, REAL):
+            elif not predicted.urls.serve(source, REAL):
                 # One hop, to the host's final spelling, once the host has had its way with the source.
                 assert [answer.status for answer in answers[seen != source :]] == [
                     statuses.get(source, 301),
                     *([200] if file else []),
                 ], (source, answers)
         for file in REAL:
-            answers, _, served = visit(server, address(predicted.host.address(file)))
+            answers, _, served = visit(server, address(predicted.urls.address(file)))
             assert served == file
             assert answers[0].status == 200 or (file == "index.html" and folder), (file, answers)
 
         def location(path, query=""):
-            answer = server.get(address(predicted.host.normalised(path)) + query)
+            answer = server.get(address(predicted.urls.normalised(path)) + query)
             # The emulator ends a target's own query with `&`.
             return answer.location.removesuffix("&") if host == "firebase" else answer.location
 
-        new = address(predicted.host.address("new.html"))
+        new = address(predicted.urls.address("new.html"))
         assert location("old.html") == new
         assert location("old.html", "?q=a%20b&c") == f"{new}?q=a%20b&c"
         assert location("fragment.html") == f"{new}#part"
@@ -134,7 +134,7 @@ def test_awkward_list(project, host, folder, settings):
             assert location("query.html", "?q=1") == f"{new}?a=1&b=x%20y"
             assert location("away.html", "?q=1") == "https://other.example/a%20b?x=1#y"
         # As a browser sends it, with most punctuation bare.
-        typed = quote(f"/{folder}" + predicted.host.normalised(f"{ODD}.html"), safe="/'$;+&=()[]")
+        typed = quote(f"/{folder}" + predicted.urls.normalised(f"{ODD}.html"), safe="/'$;+&=()[]")
         assert server.get(typed).status == 301
         answers, _, _ = visit(server, address("split.html"))
         assert any("data-sections" in answer.body for answer in answers)

@@ -1,0 +1,149 @@
+"""Apache httpd: `.htaccess`, or a file to include in the server's configuration.
+
+The rules are mod_alias's. Any mod_rewrite directive in a new `.htaccess` switches off the rewrite rules of the folders
+above it, and makes every page 403 under `Options None`.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
+
+from postproc._hosts.apache.parser import parse, turns_rewriting_on
+from postproc._hosts.model import (
+    FileContext,
+    Host,
+    InexpressibleError,
+    NativeRule,
+    NativeRules,
+    RuleLanguage,
+    TextFormat,
+    Wildcard,
+)
+from postproc._hosts.syntax.spelling import regex_of_bytes, target_parts, wildcard_regex, wildcard_target_parts
+from postproc._hosts.url_mapping import ALSO_BARE, UrlMapping, UrlSettings
+from postproc._urls import SURROGATE, decode
+
+_T = TypeVar("_T")
+# Apache reads lines and expressions of up to about 8,000 characters.
+_LONGEST_PART = 3900
+
+
+def _url_mapping(settings: UrlSettings) -> UrlMapping:
+    # mod_dir sends `guide` to `guide/` whenever that folder exists.
+    return UrlMapping(page=ALSO_BARE, folder_hides_page=True) if settings.clean_urls else UrlMapping()
+
+
+def _require_short(*texts: str) -> None:
+    if max(map(len, texts)) > _LONGEST_PART:
+        raise InexpressibleError(f"gets rules of up to {_LONGEST_PART:,} characters")
+
+
+def _require_decodable(path: str) -> None:
+    """For the directives that encode a target's path themselves."""
+    if re.search("%(?:2F|3F|23|[01].|7F)|//[^/]*@", path, re.IGNORECASE) or SURROGATE.search(decode(path)):
+        raise InexpressibleError("would change the meaning of this target when it encodes it")
+
+
+def _quoted(text: str) -> str:
+    return '"' + re.sub(r'["\\]', r"\\\g<0>", text) + '"'
+
+
+def _exact_entries(rule: NativeRule) -> list[str]:
+    if "${" in rule.source:
+        raise InexpressibleError("would read the `${` in a source as a variable")
+    path, query, fragment = target_parts(rule.target, unsafe="$")
+    if fragment and not query:
+        _require_decodable(path)
+    line = f'Redirect {rule.status} {_quoted(rule.source)} "{path}{query}{fragment}"'
+    _require_short(line, regex_of_bytes(rule.source))
+    return [line]
+
+
+def _query_before_fragment(rule: NativeRule) -> list[str]:
+    """Left to itself, Apache would put the visitor's query after the target's fragment."""
+    if not rule.target.fragment or rule.target.query:
+        return []
+    path, _, fragment = target_parts(rule.target, unsafe="$")
+    return [
+        f'<If "%{{REQUEST_URI}} =~ m#^{regex_of_bytes(rule.source)}$# && -n %{{QUERY_STRING}}">',
+        f'Redirect {rule.status} "%{{unescape:{path}}}?%{{QUERY_STRING}}{fragment}"',
+        "</If>",
+    ]
+
+
+def _wildcard_entries(wildcard: Wildcard) -> list[str]:
+    def substitution(text: str) -> str:
+        _require_decodable(text)
+        return re.sub(r"[\\${]", r"\\\g<0>", decode(text))
+
+    if len(wildcard.source.captures) > 9:
+        raise InexpressibleError("allows nine captures")
+    path_only = wildcard._replace(target=wildcard.target.without_suffix())
+    path = wildcard_target_parts(path_only, "${}".format, literal=substitution)[0]
+    _, query, fragment = wildcard_target_parts(wildcard, "${}".format, unsafe="$")
+    regex = wildcard_regex(wildcard.source, regex_of_bytes)
+    line = f'RedirectMatch {wildcard.status} "^{regex}$" {_quoted(path + query + fragment)}'
+    _require_short(line)
+    return [line]
+
+
+def _groups(items: Iterable[tuple[str, _T]]) -> Iterator[tuple[str, list[_T]]]:
+    """Join the items' expressions into as few as the length of a line allows."""
+    expressions: list[str] = []
+    group: list[_T] = []
+    length = 0
+    for expression, item in items:
+        if group and length + len(expression) > _LONGEST_PART:
+            yield f"^(?:{'|'.join(expressions)})$", group
+            expressions, group, length = [], [], 0
+        expressions.append(expression)
+        group.append(item)
+        length += len(expression) + 1
+    if group:
+        yield f"^(?:{'|'.join(expressions)})$", group
+
+
+def _section(expression: str, lines: Iterable[str], recent_lines: Sequence[str] = ()) -> Iterator[str]:
+    """Directives that only the requests for some paths get to see."""
+    yield f'<If "%{{REQUEST_URI}} =~ m#{expression}#">'
+    yield from lines
+    # Older versions put the server's own scheme and port in `Location`, and fail on a directive that they lack.
+    yield from ("<IfModule mod_version.c>", "<IfVersion >= 2.4.58>", "RedirectRelative On", *recent_lines)
+    yield from ("</IfVersion>", "</IfModule>", "</If>")
+
+
+def _render(rules: NativeRules, file: FileContext) -> Iterator[str]:
+    # `Redirect` also matches what lies below its source, so longer sources come first.
+    exact = sorted(rules.exact, key=lambda rule: rule.source, reverse=True)
+    exact_groups = list(_groups((regex_of_bytes(rule.source), rule) for rule in exact))
+    wildcard_groups = list(_groups((wildcard_regex(each.source, regex_of_bytes), each) for each in rules.wildcards))
+    # mod_rewrite answers before mod_alias, so it is told to pass over these paths, where saying so does no harm.
+    if not file.folder or turns_rewriting_on(file.text):
+        yield "<IfModule mod_rewrite.c>"
+        for expression, _ in (*exact_groups, *wildcard_groups):
+            yield from (f'RewriteCond %{{REQUEST_URI}} "{expression}"', "RewriteRule ^ - [L]")
+        yield "</IfModule>"
+    yield "<IfModule mod_alias.c>"
+    # Of two sections that match a request, the later one answers.
+    for expression, wildcards in reversed(wildcard_groups):
+        yield from _section(expression, (line for wildcard in wildcards for line in _wildcard_entries(wildcard)))
+    for expression, group in exact_groups:
+        lines = (line for rule in group for line in _exact_entries(rule))
+        yield from _section(expression, lines, [line for rule in group for line in _query_before_fragment(rule)])
+    yield "</IfModule>"
+
+
+HOST = Host(
+    "apache",
+    "Apache",
+    _url_mapping,
+    settings=("clean_urls",),
+    rules=RuleLanguage(
+        TextFormat(parse, _render),
+        _exact_entries,
+        _wildcard_entries,
+        file=".htaccess",
+        per_folder=True,
+        included_in="the `<VirtualHost>`",
+    ),
+)

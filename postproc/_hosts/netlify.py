@@ -1,0 +1,100 @@
+"""Netlify: `_redirects`, and after it the `[[redirects]]` of `netlify.toml`."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from postproc._findings import Finding, invalid
+from postproc._hosts.model import (
+    FileContext,
+    Host,
+    InexpressibleError,
+    NativeRule,
+    Omission,
+    RuleLanguage,
+    TextFormat,
+    Wildcard,
+)
+from postproc._hosts.syntax import redirects_file
+from postproc._hosts.syntax.redirects_file import RedirectLine
+from postproc._hosts.syntax.shapes import HostRule, parsed, status_of, text_of
+from postproc._hosts.syntax.spelling import as_typed, request_forms, with_or_without_slash
+from postproc._hosts.url_mapping import AS_ASKED, BARE, SLASH, SLASH_DROPPED, UrlMapping, UrlSettings
+from postproc._toml import TomlText
+
+
+def _url_mapping(settings: UrlSettings) -> UrlMapping:
+    """`clean_urls` is Pretty URLs, which is on by default."""
+    if settings.clean_urls is False:
+        return UrlMapping(page=AS_ASKED, index=AS_ASKED, page_wins=(BARE, SLASH))
+    return UrlMapping(page=SLASH_DROPPED, page_wins=(BARE, SLASH))
+
+
+def parse(file: FileContext) -> Iterator[HostRule]:
+    return map(_rule, redirects_file.split_lines(file.text))
+
+
+def _rule(line: RedirectLine) -> HostRule:
+    rule = redirects_file.rule_of(line, 301)
+    return rule if 200 <= rule.status < 500 else rule._replace(dropped=f"it cannot send the status {rule.status}")
+
+
+def parse_toml(file: FileContext) -> Iterator[HostRule]:
+    text = TomlText(file.text.file, file.text.text)
+    tables = text.parse().get("redirects", [])
+    if not isinstance(tables, list) or not all(isinstance(table, dict) for table in tables):
+        raise invalid(
+            [Finding("invalid-config", "`redirects` must be [[redirects]] tables", (text.key(("redirects",)),))]
+        )
+    for index, table in enumerate(tables):
+        yield _table_rule(table, text.offset(text.key(("redirects", index)).line or 1))
+
+
+def _table_rule(table: dict[str, Any], offset: int) -> HostRule:
+    source = table.get("from", table.get("origin"))
+
+    def complete(_: HostRule) -> HostRule:
+        status = status_of(table.get("status"), 301)
+        target = text_of(table.get("to", table.get("destination")), "`to`")
+        conditions = tuple(key for key in ("query", "params", "parameters", "conditions") if table.get(key))
+        forced = table.get("force") is True
+        return _rule(RedirectLine(offset, text_of(source, "`from`"), target, status, forced, conditions))
+
+    return parsed(HostRule(offset, str(source or "[[redirects]]")), complete)
+
+
+def _exact_entries(rule: NativeRule) -> list[str]:
+    if re.search(r"\*|/:\w", rule.source):
+        raise InexpressibleError(redirects_file.AS_PATTERN)
+    return [redirects_file.exact_line(rule, form) + "!" * rule.forced for form in request_forms(rule.source)]
+
+
+def _wildcard_entries(wildcard: Wildcard) -> list[str]:
+    literals, captures = wildcard.source
+    redirects_file.require_whole_segments(wildcard)
+    ends_in_star = captures[-1].is_star and not literals[-1] and literals[-2].endswith("/")
+    if any(capture.is_star for capture in captures) and not ends_in_star:
+        raise InexpressibleError("allows `*` only as the last segment")
+    return [redirects_file.wildcard_line(wildcard, as_typed) + "!" * wildcard.forced]
+
+
+RULES = RuleLanguage(
+    TextFormat(parse, after_exact=True),
+    _exact_entries,
+    _wildcard_entries,
+    file="_redirects",
+    further_files={"netlify.toml": parse_toml},
+    statuses=(301, 302),
+    covers=with_or_without_slash,
+    case="lowered",
+    file_wins="unless forced",
+)
+HOST = Host(
+    "netlify",
+    "Netlify",
+    _url_mapping,
+    settings=("clean_urls",),
+    rules=RULES,
+    omission=Omission(r"(?!\.well-known/)\.[^/]*", "Netlify leaves out names that start with a dot"),
+    refused_characters="#?",
+)

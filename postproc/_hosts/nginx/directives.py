@@ -1,0 +1,49 @@
+"""The syntax of nginx's configuration: words, semicolons and blocks."""
+
+import re
+from typing import NamedTuple
+
+from postproc._findings import Finding, invalid
+from postproc._text import SourceText
+
+_TOKEN = re.compile(
+    r"""\#[^\r\n]*
+    | "(?P<double>(?:[^"\\]|\\.)*+)" | '(?P<single>(?:[^'\\]|\\.)*+)'
+    | (?P<mark>[;{}]) | (?P<bare>(?:\$\{|\\.|[^\s;{\\])++)""",
+    re.VERBOSE | re.DOTALL,
+)
+_DEEPEST = 20
+
+
+class Directive(NamedTuple):
+    """`name arguments;` or `name arguments { block }`."""
+
+    offset: int
+    name: str
+    arguments: list[str]
+    block: list["Directive"]
+
+
+def read_directives(text: SourceText) -> list[Directive]:
+    open_blocks: list[list[Directive]] = [[]]
+    words: list[str] = []
+    start = 0
+    for token in _TOKEN.finditer(text.text):
+        if token.lastgroup is None:
+            continue
+        if token.lastgroup != "mark":
+            start = start if words else token.start()
+            words.append(re.sub(r"""\\(["'\\])""", r"\1", token[token.lastgroup]))
+            continue
+        directive = Directive(start, words[0] if words else "", words[1:], [])
+        if words:
+            open_blocks[-1].append(directive)
+        words = []
+        if token[0] == "{":
+            open_blocks.append(directive.block)
+        elif token[0] == "}":
+            open_blocks.pop()
+        if not 0 < len(open_blocks) <= _DEEPEST:
+            message = "this block is nested too deeply" if open_blocks else "this `}` closes no block"
+            raise invalid([Finding("invalid-config", message, (text.span(*token.span(), "here"),))])
+    return open_blocks[0]

@@ -1,0 +1,5 @@
+"""Read the Docs, whose redirects are set in its dashboard and not in a file."""
+
+from postproc._hosts.model import Host
+
+HOST = Host("readthedocs", "Read the Docs")

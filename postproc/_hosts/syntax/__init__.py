@@ -1,0 +1,1 @@
+"""The pieces of rule syntax that several hosts share."""

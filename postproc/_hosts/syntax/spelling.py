@@ -1,0 +1,95 @@
+"""How paths, targets and wildcards are spelt in the rules that postproc writes."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from postproc._hosts.model import InexpressibleError, Wildcard
+from postproc._patterns import Pattern
+from postproc._urls import Url, encode, encode_loosely
+
+_CAMEL_CASE = {"clean_urls": "cleanUrls", "trailing_slash": "trailingSlash"}
+
+
+def with_or_without_slash(path: str) -> tuple[str, ...]:
+    stem = path.removesuffix("/")
+    return (stem, stem + "/") if stem else (path,)
+
+
+def _escaped(text: str, unsafe: str) -> str:
+    for character in unsafe:
+        text = text.replace(character, f"%{ord(character):02X}")
+    return text
+
+
+def target_parts(target: Url, unsafe: str = "") -> tuple[str, str, str]:
+    """The encoded path, `?query` and `#fragment`, with none of the `unsafe` characters after the host's name."""
+    if target.external and not target.path.lower().startswith(("http://", "https://")):
+        raise InexpressibleError("gets rules only for targets in the site or at an http(s) address")
+    path = encode_loosely(target.path) if target.external else encode(target.path, keep="/")
+    query = target.query and "?" + encode_loosely(target.query)
+    fragment = target.fragment and "#" + encode_loosely(target.fragment)
+    origin = "/".join(path.split("/", 3)[:3]) if target.external else ""
+    return origin + _escaped(path[len(origin) :], unsafe), _escaped(query, unsafe), _escaped(fragment, unsafe)
+
+
+def wildcard_target_parts(
+    wildcard: Wildcard, reference: Callable[[int], str], unsafe: str = "", literal: Callable[[str], str] = str
+) -> tuple[str, str, str]:
+    """Like `target_parts`. `reference` spells the source's n-th capture, from 1; `literal` the encoded text."""
+    target = wildcard.target
+
+    def spell(pattern: Pattern, start: str, encoder: Callable[[str], str]) -> str:
+        text = literal(start)
+        for capture, following in zip(pattern.captures, pattern.literals[1:], strict=True):
+            if re.match(r"\w", following):
+                raise InexpressibleError("would read the text after a capture as part of its name")
+            text += reference(wildcard.source.captures.index(capture) + 1)
+            text += literal(_escaped(encoder(following), unsafe))
+        return text
+
+    def spell_suffix(mark: str, pattern: Pattern) -> str:
+        is_empty = pattern == Pattern(("",))
+        start = mark + _escaped(encode_loosely(pattern.literals[0]), unsafe)
+        return "" if is_empty else spell(pattern, start, encode_loosely)
+
+    start = target_parts(Url(target.path.literals[0], external=target.external), unsafe)[0]
+    path = spell(target.path, start, encode_loosely if target.external else lambda text: encode(text, keep="/"))
+    return path, spell_suffix("?", target.query), spell_suffix("#", target.fragment)
+
+
+def wildcard_regex(source: Pattern, literal: Callable[[str], str], *, excluded: str = "", name: str = "") -> str:
+    """A group for each capture, which takes no `excluded` character. With `name`, the groups are `name1`, `name2`."""
+    text = literal(source.literals[0])
+    for number, (capture, following) in enumerate(zip(source.captures, source.literals[1:], strict=True), 1):
+        any_text = f"[^{excluded}]*?" if excluded else ".*?"
+        label = f"?<{name}{number}>" if name else ""
+        text += f"({label}{any_text if capture.is_star else f'[^/{excluded}]+?'}){literal(following)}"
+    return text
+
+
+def request_forms(path: str) -> list[str]:
+    """How a path arrives, for hosts that compare it undecoded: as typed, from postproc's links, and fully encoded."""
+    forms = (encode(path, keep="/!$&'()*+,;=@:[]"), encode(path), encode(path, keep="/"))
+    return list(dict.fromkeys(forms))
+
+
+def as_typed(path: str) -> str:
+    return request_forms(path)[0]
+
+
+def regex_of_bytes(path: str) -> str:
+    """A literal for PCRE that holds nothing special to a config file's parser."""
+    return re.sub(r"[^\w/-]", _escape_bytes, path, flags=re.ASCII)
+
+
+def _escape_bytes(match: re.Match[str]) -> str:
+    return r"\." if match[0] == "." else "".join(rf"\x{byte:02x}" for byte in match[0].encode())
+
+
+def from_camel_case(holder: dict[str, Any]) -> dict[str, bool]:
+    return {setting: holder[key] for setting, key in _CAMEL_CASE.items() if isinstance(holder.get(key), bool)}
+
+
+def to_camel_case(settings: Mapping[str, bool]) -> dict[str, Any]:
+    return {_CAMEL_CASE[setting]: value for setting, value in settings.items()}

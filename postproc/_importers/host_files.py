@@ -1,0 +1,107 @@
+"""The hosts' own files. Each is read by its host's parser, the one that `check` uses."""
+
+import json
+import re
+from collections.abc import Callable, Iterable, Iterator
+
+from postproc._config.edit import NewRule
+from postproc._hosts import cloudflare, firebase, netlify, vercel
+from postproc._hosts.apache import parser as apache
+from postproc._hosts.model import FileContext, JsonFormat
+from postproc._hosts.syntax.json_rules import object_rule
+from postproc._hosts.syntax.shapes import HostRule, Route, UnconvertibleError, merged
+from postproc._importers.model import ForeignList, Item, ListFile, attempt, redirect_status
+from postproc._importers.server_rules import server_rules
+from postproc._json import JsonNode, JsonText
+from postproc._text import SourceText
+from postproc._urls import Base, Url, join, origin_of
+
+_ORIGIN = re.compile(r"(?:https?:)?//[^/]*", re.IGNORECASE)
+
+
+def _items(rules: Iterable[HostRule], text: SourceText, base: Base) -> list[Item]:
+    redirects = (rule for rule in rules if not rule.serves_files)
+    return [attempt(text.line_number(rule.offset), rule.written, _convert, rule, base) for rule in redirects]
+
+
+def _convert(rule: HostRule, base: Base) -> Iterator[NewRule]:
+    status = redirect_status(rule.status) if rule.status else 0
+    if rule.unclear:
+        raise UnconvertibleError(rule.unclear)
+    comment = "matched in any letter case before" if rule.ignores_case else None
+    for new in server_rules([_without_origin(route, base) for route in rule.routes], status, base):
+        yield new._replace(comment=comment)
+
+
+def _without_origin(route: Route, base: Base) -> Route:
+    start = route.source[0] if route.source else ""
+    if not isinstance(start, str) or not (origin := _ORIGIN.match(start)):
+        return route
+    address = join(base.origin, origin[0])
+    if address is None or base.classify(origin_of(address) + base.address()[len(base.origin) :]) != Url(""):
+        hint = "" if base.known else "; if that is this site, give --base-url"
+        raise UnconvertibleError(f"it applies only on {origin[0]}{hint}")
+    return route._replace(source=merged((start[origin.end() :] or "/", *route.source[1:])))
+
+
+def _read_text(file: ListFile, parse: Callable[[FileContext], Iterable[HostRule]], folder: str = "") -> list[Item]:
+    text = SourceText(str(file.path), file.text)
+    return _items(parse(FileContext(text, folder)), text, file.base)
+
+
+def read_netlify(file: ListFile) -> ForeignList:
+    return ForeignList(_read_text(file, netlify.parse), slash_blind=True)
+
+
+def read_netlify_toml(file: ListFile) -> ForeignList:
+    return ForeignList(_read_text(file, netlify.parse_toml), slash_blind=True)
+
+
+def read_cloudflare(file: ListFile) -> ForeignList:
+    return ForeignList(_read_text(file, cloudflare.parse))
+
+
+def read_htaccess(file: ListFile) -> ForeignList:
+    is_per_folder = "htaccess" in file.path.name.lower()
+    return ForeignList(_read_text(file, apache.parse, file.base.path if is_per_folder else ""))
+
+
+def _rewrite(node: JsonNode) -> HostRule:
+    return object_rule(node, lambda rule, _: rule._replace(status=200))
+
+
+def _settings_note(host: str, layout: JsonFormat, holder: JsonNode) -> tuple[str, ...]:
+    found = ", ".join(f"{key} = {json.dumps(value)}" for key, value in layout.read_settings(holder.value).items())
+    return (f'to see the site as it is served, set host = "{host}", {found} under [site]',) if found else ()
+
+
+def read_vercel(file: ListFile) -> ForeignList:
+    text = JsonText(str(file.path), file.text)
+    parsers = {"redirects": vercel.FORMAT.parse, "routes": vercel.parse_legacy_route, "rewrites": _rewrite}
+    rules = [parse(node) for key, parse in parsers.items() for node in text.items(text.root, key)]
+    notes = _settings_note(vercel.HOST.name, vercel.FORMAT, text.root)
+    if bulk := text.root.value.get("bulkRedirectsPath"):
+        notes += (f"the rules in {bulk} (bulkRedirectsPath) were not read",)
+    return ForeignList(_items(rules, text, file.base), notes)
+
+
+def read_firebase(file: ListFile) -> ForeignList:
+    text = JsonText(str(file.path), file.text)
+    items: list[Item] = []
+    notes: tuple[str, ...] = ()
+    chosen = False
+    # The settings of one site may also stand alone.
+    for site in firebase.FORMAT.holders(text) or [text.members(text.root).get("hosting", text.root)]:
+        rules = [
+            *map(firebase.FORMAT.parse, text.items(site, "redirects")),
+            *map(_rewrite, text.items(site, "rewrites")),
+        ]
+        found = _items(rules, text, file.base)
+        if chosen:
+            name = site.value.get("target") or site.value.get("site")
+            problem = f"it belongs to another site ({name}); import that on its own"
+            found = [item._replace(rules=(), problem=problem) for item in found]
+        elif site.value.get("redirects"):
+            chosen, notes = True, _settings_note(firebase.HOST.name, firebase.FORMAT, site)
+        items += found
+    return ForeignList(items, notes, slash_blind=True)

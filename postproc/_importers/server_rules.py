@@ -1,0 +1,91 @@
+"""Spell a server's redirect as rules of the config."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from postproc._config.edit import NewRule
+from postproc._hosts.syntax.shapes import Parts, Route, UnconvertibleError, Wild, merged
+from postproc._urls import Base, decode, encode, is_absolute, readable, split
+
+
+def server_rules(routes: Iterable[Route], status: int, base: Base) -> Iterator[NewRule]:
+    """The rules for a server's redirect, whose paths start at the origin and not at the site's root."""
+    inside = [(route, found) for route in routes if (found := _under_base(route.source, base))]
+    if not inside:
+        raise UnconvertibleError(f"its source is outside the site, which is at {base.path}")
+    for route, (source, known) in inside:
+        to = merged(part for piece in route.target for part in known.get(piece, (piece,)))
+        yield _spelt(source, _from_site_root(to, base), status)
+
+
+def _under_base(parts: Parts, base: Base) -> tuple[Parts, dict[str | Wild, Parts]] | None:
+    """Take the sub-path off a source. A wildcard that stands for some of it is then known."""
+    known: dict[str | Wild, Parts] = {}
+    folders = base.path.split("/")[1:-1]
+    for index, folder in enumerate(folders):
+        if not parts or not isinstance(parts[0], str):
+            return None
+        name, slash, rest = parts[0][1:].partition("/")
+        if parts[0] == "/" and len(parts) > 1 and isinstance(first := parts[1], Wild):
+            if first.star:
+                known[first] = (encode("/".join(folders[index:])) + "/", first)
+                break
+            known[first], parts = (encode(folder),), parts[2:]
+            if parts and not str(parts[0]).startswith("/"):
+                return None
+        elif decode(name) == folder and (slash or len(parts) == 1):
+            parts = merged((slash + rest, *parts[1:]))
+        else:
+            return None
+    return parts or ("/",), known
+
+
+def _from_site_root(target: Parts, base: Base) -> Parts:
+    first = target[0] if target else "/"
+    if isinstance(first, Wild):
+        raise UnconvertibleError("its target starts with a capture, so it may lead anywhere")
+    if is_absolute(first):
+        return target
+    if not first.startswith("/"):
+        raise UnconvertibleError("its target starts with neither / nor https://")
+    path = split(first)[0]
+    folders = path.split("/")
+    depth = base.path.count("/")
+    whole = len(folders) > depth or len(target) <= 1 or path != first
+    if whole and decode("/".join(folders[:depth])) + "/" == base.path:
+        return merged(("/" + "/".join(folders[depth:]) + first[len(path) :], *target[1:]))
+    return merged((base.origin, *target))
+
+
+def _spelt(source: Parts, target: Parts, status: int) -> NewRule:
+    stars, used = ([part for part in side if isinstance(part, Wild) and part.star] for side in (source, target))
+    if used != stars[: len(used)]:
+        raise UnconvertibleError("its target repeats, reorders or skips a `*`; if one segment will do, use {name}")
+    external = is_absolute(str(target[0]))
+    is_pattern = any(isinstance(part, Wild) for part in source)
+    return NewRule(
+        _text(source).lstrip("/") or "/",
+        str(target[0]) if external and not is_pattern else _rooted(_text(target), external),
+        status,
+    )
+
+
+def _rooted(text: str, external: bool) -> str:
+    # Without its slash, `/#top` or `/./a` would start at the old page, and `/news:1` would have a scheme.
+    keep = external or text[1:2] in ("", "#", "?", ".") or ":" in text[1:].partition("/")[0]
+    return text if keep else text[1:]
+
+
+def _text(parts: Sequence[str | Wild]) -> str:
+    return "".join(
+        escape_wildcards(part) if isinstance(part, str) else "*" if part.star else f"{{{_identifier(part.name)}}}"
+        for part in parts
+    )
+
+
+def escape_wildcards(url: str) -> str:
+    return re.sub(r"[*{}]", lambda match: readable(match[0]), url)
+
+
+def _identifier(name: str) -> str:
+    return name if name.isidentifier() else f"part{name}"

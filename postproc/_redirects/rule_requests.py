@@ -1,0 +1,268 @@
+"""Which spellings of each source the host should redirect itself, before its capacity is counted."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from postproc._config.model import Rule
+from postproc._findings import Finding
+from postproc._hosts.model import InexpressibleError, NativeRule
+from postproc._redirects.flatten import Redirect
+from postproc._redirects.room import Cost, cost_of
+from postproc._served.hand_rules import Match
+from postproc._served.host_file import HostFile
+from postproc._served.resolver import Resolver
+from postproc._served.served_site import ServedSite
+from postproc._urls import SURROGATE, Url, folders_above, is_page
+
+
+class SpellingRule(NamedTuple):
+    """The native rule for one spelling of a source."""
+
+    native: NativeRule
+    # The paths of the site that it answers.
+    paths: tuple[str, ...]
+    cost: Cost
+    # With the page in place, the host's own redirects would take visitors to one of the other spellings.
+    optional: bool
+
+
+@dataclass(slots=True, eq=False)
+class RuleRequest:
+    """What one old file asks of the host's file, and what stands in the way of a rule or a page for it."""
+
+    redirect: Redirect
+    # With the host's final spelling of the target, and a status that the host has.
+    rule: Rule
+    spellings: list[SpellingRule] = field(default_factory=list)
+    # Why the source gets no native rule, as the end of a sentence that starts with the host's name.
+    rule_blocker: str | None = None
+    # A page beside the rule would disable it, or compete with another file for a URL.
+    skip_page: bool = False
+    # Why not even a fallback page can be written.
+    page_blocker: str | None = None
+
+
+class RuleBuilder:
+    """Makes the request for each redirect, so that no rule answers a URL that is not its own."""
+
+    def __init__(
+        self, served: ServedSite, host_file: HostFile, declared: Resolver, redirects: Sequence[Redirect]
+    ) -> None:
+        self.served = served
+        self.urls = served.urls
+        self.declared = declared
+        self.host_file = host_file
+        self.language = host_file.language
+        self._files_win = self.language.file_wins == "always"
+        self.findings: list[Finding] = []
+        # The files of the redirects that hand-written rules disagree with.
+        self.conflicts: set[str] = set()
+        self.redirects = {redirect.file: redirect for redirect in redirects}
+        # Another tool's redirect page that agrees with a rule gives up its URLs to it.
+        replaced = {redirect.file for redirect in redirects if self._replaces_stub(redirect)}
+        self.real = (served.site.files - replaced) | set(declared.routes.outputs)
+        # By path: the redirect that answers it.
+        self.owners = self._owners()
+        self._taken_in_any_case: dict[str, Url] = {}
+
+    def _replaces_stub(self, redirect: Redirect) -> bool:
+        site = self.served.site
+        if redirect.rule is None or redirect.file not in site.files or self._files_win:
+            return False
+        return is_page(redirect.file) and not site.page(redirect.file).marks
+
+    def _as_written(self, rule: Rule) -> str:
+        return self.urls.normalised(rule.source.path)
+
+    def _covers(self, path: str) -> list[str]:
+        root = self.served.base.path
+        return [other[len(root) :] for other in self.language.covers(root + path) if other.startswith(root)]
+
+    def _owners(self) -> dict[str, Redirect]:
+        """Real files keep all their spellings, and a written spelling beats one that another source only implies."""
+        written = [(self._as_written(each.rule), each) for each in self.redirects.values() if each.rule]
+        owners = dict(reversed(written))
+        for path, redirect in written:
+            for other in self.language.covers("/" + path):
+                if other[1:] in self.urls.spellings(redirect.file):
+                    owners.setdefault(other[1:], redirect)
+        for file in self.redirects:
+            for path in self.urls.spellings(file):
+                if path not in owners and (served := self.urls.serve(path, self.redirects)):
+                    owners[path] = self.redirects[served.file]
+        return {path: owner for path, owner in owners.items() if self.urls.serve(path, self.real) is None}
+
+    @cached_property
+    def _lowered_real(self) -> dict[str, str]:
+        return {file.lower(): file for file in self.real}
+
+    @cached_property
+    def _real_folders(self) -> set[str]:
+        return {folder for file in self.real for folder in folders_above(file)}
+
+    @cached_property
+    def _by_lowered_path(self) -> dict[str, list[Redirect]]:
+        twins: dict[str, list[Redirect]] = {}
+        for path, owner in self.owners.items():
+            twins.setdefault(path.lower(), []).append(owner)
+        return twins
+
+    def _real_twin(self, path: str) -> str | None:
+        served = self.urls.serve(path.lower(), self._lowered_real)
+        return served and self._lowered_real[served.file]
+
+    def requests(self) -> Iterator[RuleRequest]:
+        for redirect in self.redirects.values():
+            if (rule := redirect.rule or next(iter(redirect.sections.values()), None)) is None:
+                continue
+            request = RuleRequest(redirect, self.as_the_host_sends(rule), skip_page=self._files_win)
+            if not redirect.exists:
+                self._judge_page(request)
+            if redirect.rule is not None:
+                self._add_spellings(request)
+            yield request
+
+    def as_the_host_sends(self, rule: Rule) -> Rule:
+        target, status = rule.target, self.language.status(rule.entry.status)
+        if not target.external and (served := self.urls.serve(target.path, self.served.site.files)):
+            target = target._replace(path=served.path)
+        if target == rule.target and status == rule.entry.status:
+            return rule
+        return replace(rule, target=target, entry=replace(rule.entry, status=status))
+
+    def _judge_page(self, request: RuleRequest) -> None:
+        file = request.redirect.file
+        if not is_page(file):
+            request.page_blocker = "an HTML page cannot stand in for a file"
+            return
+        for path in self.urls.spellings(file):
+            if path not in self.owners and (real := self.urls.serve(path, self.real)):
+                request.skip_page = True
+                served = self.urls.serve(self.urls.address(real.file), (file, real.file))
+                if served is None or served.file != real.file:
+                    request.page_blocker = "a redirect page would take the URL of a real page"
+        request.page_blocker = self._name_blocker(file) or request.page_blocker
+
+    def _name_blocker(self, file: str) -> str | None:
+        """Why the host must not be given a file of this name, if it must not."""
+        if refused := sorted(set(file) & set(self.served.host.refused_characters)):
+            return f"a file with `{refused[0]}` in its name would fail the deploy"
+        for folder in folders_above(file) if self.urls.folder_hides_page else ():
+            if f"{folder}.html" in self.real and folder not in self._real_folders:
+                return "the folder of a redirect page would take the URL of a real page"
+        if self.language.case == "lowered":
+            twins = self._by_lowered_path.get(file.lower(), ())
+            if file.lower() in self._lowered_real or (len(twins) > 1 and file != file.lower()):
+                return "a redirect page would share its lower-case URL with another page"
+        return None
+
+    def _add_spellings(self, request: RuleRequest) -> None:
+        redirect = request.redirect
+        written, ends = self._as_written(request.rule), self.urls.spellings(redirect.file)
+        # Longest first, since a rule for `a/index.html` or `a/` may cover the shorter ones.
+        paths = sorted({written, *ends}, key=lambda path: (-len(path), path))
+        paths = [path for path in paths if self.owners.get(path) is redirect and self.urls.normalised(path) == path]
+        done = self._answered_by_hand(request, paths)
+        if done is None or redirect.sections:
+            return
+        reason = None
+        for path in paths:
+            if path not in done:
+                try:
+                    spelling = self._spelling_rule(request, path, ends)
+                    request.spellings += [spelling, *self._bare_root(spelling)]
+                    done.update(spelling.paths)
+                except InexpressibleError as problem:
+                    reason = str(problem)
+        if written not in done and written in self.owners:
+            request.spellings, request.rule_blocker = [], reason or "cannot tell this source from another one"
+        if self.language.case == "ignored":
+            taken = (path.lower() for spelling in request.spellings for path in spelling.paths)
+            self._taken_in_any_case.update(dict.fromkeys(taken, request.rule.target))
+
+    def _answered_by_hand(self, request: RuleRequest, paths: Sequence[str]) -> set[str] | None:
+        """The paths for which the host finds a hand-written rule before ours. None if one of those disagrees."""
+        answered = set()
+        for path in paths if self.host_file.hand_rules else ():
+            match = self.host_file.hand_rules.first_match(path)
+            if match is None or (match.route.source.captures and not match.route.rule.goes_first):
+                continue
+            if not self._agrees(request, match):
+                return None
+            request.skip_page |= not match.route.rule.forced and not request.redirect.sections
+            answered.add(path)
+        return answered
+
+    def _agrees(self, request: RuleRequest, match: Match) -> bool:
+        route, theirs = match
+        rule = request.rule
+        # A loop is reported as one.
+        is_loop = bool(self.declared.follow(rule.target).loop)
+        if route.redirects and theirs and (is_loop or self.declared.same_place(theirs, rule.target)):
+            return True
+        places = (
+            self.served.config.at_source(rule.entry, f"to {rule.target}"),
+            route.locate(f"to {theirs}" if route.redirects else "does something else"),
+        )
+        message = f"a hand-written rule in {places[1].file} disagrees with the rule for {rule.source}"
+        hint = "keep one of the two"
+        if route.source.captures:
+            hint = (
+                f"{self.host_file.title} tries that rule before any of postproc's; narrow it, or move it to the config"
+            )
+        self.conflicts.add(request.redirect.file)
+        self.findings.append(Finding("conflicting-redirects", message, places, help=hint, url=str(rule.source)))
+        return False
+
+    def _spelling_rule(self, request: RuleRequest, path: str, ends: dict[str, str]) -> SpellingRule:
+        target, root, paths = request.rule.target, self.served.base.path, self._covers(path)
+        if self.host_file.rejection:
+            raise InexpressibleError(self.host_file.rejection)
+        if SURROGATE.search(root + path):
+            raise InexpressibleError("gets rules only for sources that are UTF-8")
+        for other in paths:
+            owner = self.owners.get(other, request.redirect)
+            taken = owner is not request.redirect and not _same_way(owner, request.redirect)
+            if taken or (other != path and not self._files_win and self.urls.serve(other, self.real)):
+                raise InexpressibleError("cannot tell this source from another URL that is in use")
+        sent = target if target.external else target._replace(path=root + target.path)
+        native = NativeRule(root + path, sent, request.rule.entry.status, forced=self._may_force(request, paths))
+        has_page = not request.skip_page and not request.page_blocker
+        optional = has_page and all(ends.get(other, other) != other for other in paths)
+        return SpellingRule(native, tuple(paths), self._cost(native), optional)
+
+    def _cost(self, native: NativeRule) -> Cost:
+        return cost_of(self.language.exact_entries(native), self.host_file)
+
+    def _bare_root(self, spelling: SpellingRule) -> Iterator[SpellingRule]:
+        """The root `/docs/` is also asked for as `/docs`, which no path from the site's root can spell."""
+        root = self.served.base.path
+        is_needed = spelling.native.source == root != "/" and self.urls.serves_bare_folders
+        if is_needed and root[:-1] not in self.language.covers(root):
+            native = spelling.native._replace(source=root[:-1])
+            yield spelling._replace(native=native, cost=self._cost(native))
+
+    def _may_force(self, request: RuleRequest, paths: Sequence[str]) -> bool:
+        """Raises where letter case would let a rule catch a URL that is not its own."""
+        case, target = self.language.case, request.rule.target
+        for path in paths if case != "exact" else ():
+            if case == "ignored" and self._taken_in_any_case.get(path.lower(), target) != target:
+                raise InexpressibleError("ignores letter case in rules")
+            if case == "unknown":
+                twins = (twin for twin in self._by_lowered_path[path.lower()] if twin is not request.redirect)
+                if self._real_twin(path) or any(not _same_way(twin, request.redirect) for twin in twins):
+                    raise InexpressibleError("may ignore letter case in rules")
+            if case == "lowered" and path == path.lower() and (twin := self._real_twin(path)):
+                if self.declared.follow(target).file != twin or target.query or target.fragment:
+                    raise InexpressibleError("serves a real page at the lower-case spelling of its URL")
+                # Either the host finds the page under this spelling, or the rule sends visitors to it.
+                return False
+        return True
+
+
+def _same_way(first: Redirect, second: Redirect) -> bool:
+    if first.rule is None or second.rule is None or first.sections or second.sections:
+        return False
+    return first.rule.target == second.rule.target

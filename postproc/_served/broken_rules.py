@@ -1,0 +1,100 @@
+"""Find the hand-written rules that the host drops, that lead nowhere, or that loop."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+from postproc._findings import Finding, Location
+from postproc._patterns import Globs, starting_with
+from postproc._served.explain import loop_key, offer, suggest_file
+from postproc._served.hand_rules import HandRoute
+from postproc._served.resolver import Landing, Resolver
+from postproc._served.served_site import ServedSite
+from postproc._urls import Url, encode, folder_of
+
+_CODE = "broken-host-rule"
+
+
+def broken_host_rules(served: ServedSite, resolver: Resolver, ignore: Globs) -> Iterator[Finding]:
+    """`resolver` has the config's redirects too, since a hand-written rule may lead to one."""
+    yield from _dropped(served)
+    yield from _TargetCheck(served, resolver, ignore).findings()
+
+
+def _dropped(served: ServedSite) -> Iterator[Finding]:
+    places: dict[str, list[Location]] = {}
+    for text, rules in served.hand_rules.files:
+        for rule in rules:
+            if rule.dropped:
+                places.setdefault(rule.dropped, []).append(text.line(text.line_number(rule.offset), "has no effect"))
+    for reason, found in places.items():
+        which = "this rule" if len(found) == 1 else f"{len(found):,} rules"
+        message = f"{served.host.title} does not apply {which}: {reason}"
+        yield Finding(
+            _CODE, message, tuple(found), help="mend the rule, or move it to the config with `postproc import`"
+        )
+
+
+class _TargetCheck:
+    def __init__(self, served: ServedSite, resolver: Resolver, ignore: Globs) -> None:
+        self._served = served
+        self._resolver = resolver
+        self._ignore = ignore
+
+    def findings(self) -> Iterator[Finding]:
+        loops: dict[frozenset[str], dict[Location, None]] = {}
+        dead_ends: dict[Url, dict[Location, None]] = {}
+        # Every landing in one loop shares its tuple, which spares a long loop being keyed once per rule.
+        loop_keys: dict[int, frozenset[str]] = {}
+        for route in self._served.hand_rules.routes:
+            landing = self._landing(route)
+            if landing is None:
+                continue
+            if landing.loop:
+                if id(landing.loop) not in loop_keys:
+                    loop_keys[id(landing.loop)] = loop_key(landing.loop)
+                loops.setdefault(loop_keys[id(landing.loop)], {})[route.locate("leads into the loop")] = None
+            elif missing := self._missing(route, landing):
+                dead_ends.setdefault(missing, {})[route.locate("leads nowhere")] = None
+        for urls, places in loops.items():
+            start = Url(min(urls))
+            message = f"hand-written rules go round in a loop, through {start}"
+            yield Finding(_CODE, message, tuple(places), help="point one of them at a real page", url=str(start))
+        for url, places in dead_ends.items():
+            suggestion = suggest_file(self._served.site, url)
+            hint = offer(suggestion, "point the rule at a page that exists, or remove it")
+            message = f"a hand-written rule leads to {url}, which is not in the site"
+            yield Finding(_CODE, message, tuple(places), help=hint, url=str(url), suggestion=suggestion)
+
+    def _landing(self, route: HandRoute) -> Landing | None:
+        """Where the rule takes one of its visitors. None if it has none in this site, or is not to be checked."""
+        base, example = self._served.base, route.source.example_values()
+        source = route.source.fill(example)
+        if not route.redirects or not source.startswith(base.path):
+            return None
+        path = source[len(base.path) :]
+        match = self._served.hand_rules.answer(path, has_file=self._served.urls.serve(path, self._resolver) is not None)
+        target = base.follow(path, route.target.fill(example, encode))
+        if match is None or match.route.order != route.order or target is None or self._ignore.match_url(target):
+            return None
+        return self._resolver.follow(target)
+
+    def _missing(self, route: HandRoute, landing: Landing) -> Url | None:
+        """What the rule needs and the site lacks: a page, or for a pattern the folder that it fills in."""
+        path = landing.url.path
+        if landing.arrives or self._ignore.match_url(landing.url):
+            return None
+        if not route.target.captures:
+            # With no host named, the one that reads this file may well serve `page.html` as `page`.
+            may_be_served = self._served.host_file is None and f"{path.removesuffix('/')}.html" in self._resolver
+            return None if may_be_served else Url(path)
+        folder = self._served.base.follow("", folder_of(route.target.literals[0]))
+        if landing.last_hop or folder is None or folder.external or any(starting_with(self._known_paths, folder.path)):
+            return None
+        return Url(folder.path)
+
+    @cached_property
+    def _known_paths(self) -> list[str]:
+        routes, listing = self._resolver.routes, self._served.listing
+        planned = (*routes.pages, *routes.server, *routes.fallback_rules, *routes.outputs)
+        folders = (f"{folder}/" for folder in listing.folders)
+        return sorted({*listing.files, *folders, *planned, *self._served.hand_rules.exact_sources()})

@@ -1,0 +1,92 @@
+"""The parts of a finding that several commands need: the evidence for a hop, and "did you mean"."""
+
+from functools import lru_cache
+from itertools import islice
+
+from postproc._config.model import Config
+from postproc._findings import Finding, Location, Suggestion, counted
+from postproc._served.resolver import Hop, Landing, Resolver
+from postproc._site.locate import locate_redirect
+from postproc._site.page import anchor_name
+from postproc._site.site import Site
+from postproc._suggest import NearNames, differ_in_numbers
+from postproc._urls import Url, decode, encode, file_for
+
+# Evidence is for people, and a long chain under each of many findings would be quadratic.
+MOST_HOPS = 12
+
+
+def hop_location(config: Config, site: Site, hop: Hop, label: str | None = None) -> Location | None:
+    """Where the redirect behind a hop is written. The host's own hops are written nowhere."""
+    label = label or f"{hop.url} leads to {hop.target}"
+    if hop.rule is not None:
+        return config.at_target(hop.rule.entry, label)
+    if hop.written is not None:
+        return hop.written.locate(label)
+    return None if hop.file is None else locate_redirect(site, hop.file, label)
+
+
+def first_hops(resolver: Resolver, url: Url) -> list[Hop]:
+    return [hop for hop in islice(resolver.hops(url), MOST_HOPS) if hop.kind != "host"]
+
+
+def hop_locations(config: Config, site: Site, hops: list[Hop] | tuple[Hop, ...]) -> tuple[Location, ...]:
+    return tuple(place for hop in hops if (place := hop_location(config, site, hop)))
+
+
+def chain_of(hops: list[Hop], landing: Landing) -> tuple[str, ...]:
+    return (*(str(hop.url) for hop in hops), str(landing.url)) if hops else ()
+
+
+def loop_key(loop: tuple[Hop, ...]) -> frozenset[str]:
+    """The same for every way into one loop."""
+    return frozenset(hop.url.path + (f"#{hop.url.fragment}" if hop.by_section else "") for hop in loop)
+
+
+def loop_finding(config: Config, site: Site, loop: tuple[Hop, ...]) -> Finding:
+    hops = [hop for hop in loop if hop.kind != "host"] or list(loop)
+    # The same report wherever the loop was entered.
+    start = hops.index(min(hops, key=lambda hop: hop.url))
+    hops = hops[start:] + hops[:start]
+    urls = [str(hop.url if hop.by_section else Url(hop.url.path)) for hop in (*hops, hops[0])]
+    shown = urls if len(urls) <= MOST_HOPS else [*urls[:3], counted(len(urls) - 4, "more hop"), urls[0]]
+    places = (
+        hop_location(config, site, hop, f"hop {number}: {urls[number - 1]} leads to {urls[number]}")
+        for number, hop in enumerate(hops, 1)
+    )
+    return Finding(
+        "redirect-loop",
+        f"redirects go round in a loop: {' -> '.join(shown)}",
+        tuple(filter(None, places)),
+        help="point one of them at a real page",
+        url=urls[0],
+        chain=tuple(urls),
+    )
+
+
+def suggest_file(site: Site, url: Url) -> Suggestion | None:
+    found = site.near.find(url.path)
+    if found is None or found[0] == url.path:
+        return None
+    path, only_case = found
+    file = file_for(path) if path.endswith("/") else path
+    fragment = url.fragment if site.has_anchor(file, url.fragment) else ""
+    return Suggestion(str(Url(path, url.query, fragment)), only_case, "another letter case" if only_case else None)
+
+
+@lru_cache(maxsize=256)
+def _near_anchors(anchors: frozenset[str]) -> NearNames:
+    return NearNames(anchors)
+
+
+def suggest_anchor(site: Site, file: str, url: Url) -> Suggestion | None:
+    name = decode(anchor_name(url.fragment))
+    near = _near_anchors(site.page(file).anchors).find(name)
+    # `note-1` is another note than `note-19`, and no slip of it.
+    if near is None or differ_in_numbers(near, name):
+        return None
+    return Suggestion(str(url._replace(fragment=encode(near))), confident=near.lower() == name.lower())
+
+
+def offer(suggestion: Suggestion | None, otherwise: str | None = None) -> str | None:
+    return f"did you mean {suggestion.to}?" if suggestion else otherwise

@@ -1,0 +1,269 @@
+"""The one answer to "what does a visitor get for this URL?"."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from postproc import _limits
+from postproc._config.model import Rule
+from postproc._hosts.url_mapping import Served, UrlMapping
+from postproc._served.hand_rules import HandRoute, HandRules, Match
+from postproc._served.wildcards import Wildcards
+from postproc._site.page import anchor_name
+from postproc._site.site import Site
+from postproc._urls import BadUrlError, Base, Place, Url, decode, file_for, is_page, is_web, place_of, relative_href
+
+# A hand-written `/a/* /a/b/:splat` makes a missing path longer without end.
+_DEEPEST = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Routes:
+    """What the config adds to the site's own files."""
+
+    # By file: the rule whose page stands there.
+    pages: Mapping[str, Rule] = field(default_factory=dict)
+    # By file, then by decoded fragment.
+    sections: Mapping[str, Mapping[str, Rule]] = field(default_factory=dict)
+    # By path: the rule that the host answers with, before it looks for a file.
+    server: Mapping[str, Rule] = field(default_factory=dict)
+    # Files that will be written and are not redirects.
+    outputs: Collection[str] = ()
+    # By lower-case path: the rule that the host answers with if it finds no file.
+    fallback_rules: Mapping[str, Rule] = field(default_factory=dict)
+    wildcards: Wildcards = field(default_factory=Wildcards)
+    # What the list means: its pages take no URL from a real file, and lose none to a hand-written rule.
+    as_listed: bool = False
+
+
+class Hop(NamedTuple):
+    """One redirect: by a rule, a redirect page that the site came with, a hand-written rule or the host itself."""
+
+    kind: Literal["rule", "page", "host-file", "host"]
+    url: Url
+    # Its query and fragment are the hop's own; the visitor's are added by `next_url`.
+    target: Url
+    rule: Rule | None = None
+    file: str | None = None
+    # The rule matched the #fragment, so the fragment is not passed on.
+    by_section: bool = False
+    keeps_fragment: bool = True
+    written: HandRoute | None = None
+
+    @property
+    def status(self) -> int | None:
+        return self.rule.entry.status if self.rule else self.written.rule.status if self.written else None
+
+    @property
+    def next_url(self) -> Url:
+        path, query, fragment, external = self.target
+        return Url(path, query or self.url.query, fragment or ("" if self.by_section else self.url.fragment), external)
+
+
+class Landing(NamedTuple):
+    """Where a visitor ends up. With no file, no loop and no external URL, that is a dead end."""
+
+    url: Url
+    file: str | None = None
+    loop: tuple[Hop, ...] = ()
+    # The last hop that was not the host's own spelling, and the last one that a rule made.
+    last_hop: Hop | None = None
+    last_rule: Rule | None = None
+    # The last hop that replaced the fragment; None if `url` has the visitor's own.
+    fragment_hop: Hop | None = None
+    # The page that loses the visitor's fragment. `url` keeps it, as a rule that skips the page would.
+    fragment_lost_at: str | None = None
+    temporary: bool = False
+
+    @property
+    def arrives(self) -> bool:
+        return self.file is not None or self.url.external
+
+    @property
+    def place(self) -> Place:
+        return place_of(self.url, self.file or self.url.path)
+
+    def after(self, hop: Hop) -> Landing:
+        """This landing, for a visitor who set out one hop earlier."""
+        fragment_hop = self.fragment_hop or (hop if hop.target.fragment or hop.by_section else None)
+        loses = hop.url.fragment and not hop.keeps_fragment and not hop.target.fragment
+        return Landing(
+            self.url._replace(query=hop.target.query) if hop.target.query and not self.url.query else self.url,
+            self.file,
+            self.loop,
+            self.last_hop or (None if hop.kind == "host" else hop),
+            self.last_rule or hop.rule,
+            fragment_hop,
+            hop.file if loses else self.fragment_lost_at,
+            self.temporary or hop.status in (302, 303, 307),
+        )
+
+
+class Resolver:
+    """Follows a URL through the host's spellings, every kind of redirect and the site's files.
+
+    It reads a page from disk the first time that it needs the page's redirect.
+    """
+
+    def __init__(self, site: Site, urls: UrlMapping, base: Base, hand_rules: HandRules, routes: Routes) -> None:
+        self.site = site
+        self.urls = urls
+        self.base = base
+        self.hand_rules = hand_rules
+        self.routes = routes
+        # Each URL on the way is remembered, so a chain costs its length once.
+        self._landings: dict[Url, Landing] = {}
+
+    def __contains__(self, file: object) -> bool:
+        """Whether the host will find this file."""
+        routes = self.routes
+        return file in self.site.files or file in routes.pages or file in routes.sections or file in routes.outputs
+
+    def follow(self, url: Url) -> Landing:
+        """Follow every redirect from `url`. The anchor is not looked up: ask `Site.has_anchor`."""
+        here = url._replace(query="") if url.query else url
+        trail: dict[Url, Hop] = {}
+        while (landing := self._landings.get(here)) is None:
+            if here in trail:
+                hops = list(trail.values())
+                landing = Landing(here, loop=tuple(hops[list(trail).index(here) :]))
+                break
+            step = self.step(here)
+            if not isinstance(step, Hop):
+                landing = Landing(here, step)
+                break
+            trail[here] = step
+            here = step.next_url._replace(query="") if step.target.query else step.next_url
+        for start, hop in reversed(trail.items()):
+            landing = self._landings[start] = landing.after(hop)
+        if url.query and not landing.url.query:
+            return landing._replace(url=landing.url._replace(query=url.query))
+        return landing
+
+    def same_place(self, one: Url, other: Url) -> bool:
+        return self.follow(one).place == self.follow(other).place
+
+    def hops(self, url: Url) -> Iterator[Hop]:
+        """Each hop from `url`, once round if they loop."""
+        seen = set()
+        while (url.path, url.fragment) not in seen and isinstance(step := self.step(url), Hop):
+            seen.add((url.path, url.fragment))
+            yield step
+            url = step.next_url
+
+    def step(self, url: Url) -> Hop | str | None:
+        """The next hop, or else the file that is served, or else None."""
+        if url.external:
+            return None
+        urls, routes = self.urls, self.routes
+        if urls.pre_redirects and (path := urls.normalised(url.path)) != url.path:
+            return Hop("host", url, Url(path)) if self.step(url._replace(path=path)) else None
+        if rule := routes.server.get(url.path):
+            file = file_for(rule.source.path)
+            return self._section_hop(url, file) or Hop("rule", url, rule.target, rule)
+        if routes.wildcards.beat_pages and (hop := self._wildcard_hop(url)):
+            return hop
+        served = urls.serve(url.path, self.site.files) if routes.as_listed and urls.shares_spellings else None
+        served = served or urls.serve(url.path, self)
+        return self._without_file(url) if served is None else self._with_file(url, served)
+
+    def _without_file(self, url: Url) -> Hop | str | None:
+        if self.routes.fallback_rules and (rule := self.routes.fallback_rules.get(url.path.lower())):
+            return Hop("rule", url, rule.target, rule)
+        other = self._by_another_name(url)
+        if other is None and (hop := self._wildcard_hop(url)):
+            return hop
+        match = self.hand_rules.answer(url.path, has_file=other is not None)
+        return self._by_hand(url, match) if match else other
+
+    def _with_file(self, url: Url, served: Served) -> Hop | str | None:
+        file, path = served
+        routes = self.routes
+        is_listed_page = routes.as_listed and file in routes.pages
+        if not is_listed_page and (match := self.hand_rules.answer(url.path, has_file=True)):
+            return self._by_hand(url, match)
+        if path != url.path:
+            return Hop("host", url, Url(path))
+        if hop := self._section_hop(url, file):
+            return hop
+        if rule := routes.pages.get(file):
+            return Hop("rule", url, rule.target, rule)
+        if file not in self.site.files:
+            # A page that exists only to redirect its sections is no place to arrive at.
+            return file if file in routes.outputs else None
+        return self._from_page(url, file) if is_page(file) else file
+
+    def _wildcard_hop(self, url: Url) -> Hop | None:
+        rule = self.routes.wildcards.rule_for(url.path) if self.routes.wildcards else None
+        if rule is None or _grows_without_end(rule.target):
+            return None
+        # A hand-written rule for the very path comes first.
+        if (match := self.hand_rules.first_match(url.path)) and not match.route.source.captures:
+            return None
+        return Hop("rule", url, rule.target, rule)
+
+    def _by_hand(self, url: Url, match: Match) -> Hop | str | None:
+        route, target = match
+        if target is None or route.rule.status >= 400 or _grows_without_end(target):
+            return None
+        if route.redirects:
+            return Hop("host-file", url, target, written=route)
+        # A rewrite serves the target in place, or stands proxy for another site.
+        if target.external:
+            return Hop("host", url, target)
+        served = self.urls.serve(target.path, self)
+        return served and served.file
+
+    def _section_hop(self, url: Url, file: str) -> Hop | None:
+        if url.fragment and (rules := self.routes.sections.get(file)):
+            name = anchor_name(url.fragment)
+            if rule := rules.get(name) or rules.get(decode(name)):
+                return Hop("rule", url, rule.target, rule, by_section=True)
+        return None
+
+    def _from_page(self, url: Url, file: str) -> Hop | str | None:
+        page = self.site.page(file)
+        for mark in page.marks:
+            if self.site.owns(file, mark):
+                continue
+            name = anchor_name(url.fragment)
+            section = mark.sections.get(name) or mark.sections.get(decode(name))
+            if href := section or mark.to:
+                target = self._marked_target(file, href)
+                return Hop("page", url, target, file=file, by_section=section is not None) if target else file
+            if mark.whole_page:
+                return None
+        if page.refresh is not None:
+            to = self.base.follow(url.path, page.refresh, page.base_href)
+            # A refresh to an anchor of the page itself only scrolls.
+            if to is not None and (is_web(to) if to.external else not (to.fragment and to.path == url.path)):
+                return Hop("page", url, to, file=file, keeps_fragment=page.keeps_fragment)
+        return file
+
+    def _marked_target(self, file: str, href: str) -> Url | None:
+        """Where a link that another run of postproc wrote into `file` leads. It may lead above this site's root."""
+        try:
+            from_origin = self.base.follow(file, href) if href[0] == "/" else None
+            return from_origin or self.base.read(href if ":" in href or href[0] in "./#" else "./" + href, file)
+        except BadUrlError:
+            return None
+
+    def _by_another_name(self, url: Url) -> Hop | str | None:
+        """Servers merge doubled slashes, and a linked folder shows what its target holds or will hold."""
+        listing = self.site.listing
+        path = re.sub("/+", "/", url.path).lstrip("/") if "//" in "/" + url.path else url.path
+        path = listing.listed_name(path)
+        if path == url.path or self.urls.serve(path, self) is None:
+            return None
+        step = self.step(url._replace(path=path))
+        if isinstance(step, Hop) and step.kind != "host" and not step.target.external:
+            href = relative_href(path, step.target)
+            return step._replace(url=url, target=self.base.follow(url.path, href) or step.target)
+        return step._replace(url=url) if isinstance(step, Hop) else step
+
+
+def _grows_without_end(target: Url) -> bool:
+    return not target.external and (target.path.count("/") > _DEEPEST or len(target.path) > _limits.PATH_BYTES)

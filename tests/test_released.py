@@ -1,0 +1,48 @@
+"""What a released postproc stored still opens whole."""
+
+import shutil
+
+import pytest
+from support import CASES, codes
+
+STORED = CASES / "released-dd64658"
+
+
+@pytest.fixture
+def clean(project):
+    shutil.copytree(STORED / "clean", project.root, dirs_exist_ok=True)
+    return project.contents()
+
+
+@pytest.mark.parametrize("host", ["plain", "netlify", "apache", "azure", "vercel"])
+def test_its_pages_and_rules_are_replaced_and_removed(project, clean, host):
+    project.run("apply", "site", "--host", host)
+    fresh = project.contents()
+    shutil.copytree(STORED / host, project.root, dirs_exist_ok=True)
+    assert project.contents() != fresh
+    assert codes(project.report("apply", "site", "--host", host)) == []
+    assert project.contents() == fresh
+
+    shutil.copytree(STORED / host, project.root, dirs_exist_ok=True)
+    project.write({"redirects.toml": ""}).run("apply", "site", "--host", host)
+    left = project.contents()
+    assert b"old" not in left.pop("vercel.json", b"")
+    assert left == clean | {"redirects.toml": b""}
+
+
+def test_its_page_is_kept_once_somebody_has_made_it_a_real_one(project, clean):
+    mark = next(line for line in (STORED / "plain/site/old.html").read_text().splitlines() if 'name="postproc"' in line)
+    project.site({"old.html": f"{mark}<h1>Written by a person</h1>"}, "")
+    assert project.report("apply", "site")["changes"] == []
+
+
+def test_its_snapshot(project, clean):
+    assert codes(project.report("diff", STORED / "urls.snapshot", "site")) == []
+    (project.root / "site/story.html").rename(project.root / "site/guide/tale.html")
+    (finding,) = project.report("diff", STORED / "urls.snapshot", "site")["findings"]
+    assert (finding["url"], finding["suggestion"]["to"]) == ("story.html", "guide/tale.html")
+
+
+def test_its_baseline(project, clean):
+    summary = project.report("check", "site", "--baseline", STORED / "known.json")["summary"]
+    assert (summary["errors"], summary["warnings"], summary["baselined"]) == (0, 0, 2)
