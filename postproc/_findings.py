@@ -14,7 +14,7 @@ BRIEF_PLACES = 3
 class Code(NamedTuple):
     """One kind of finding, with its default severity."""
 
-    severity: Severity
+    severity: Severity | Literal["off"]
     meaning: str
     # Going on despite these would damage a site or trap its visitors.
     fixed: bool = False
@@ -38,6 +38,13 @@ CODES = {
     "broken-link": Code("error", "A link leads to no file"),
     "broken-fragment": Code("error", "A link leads to no anchor"),
     "link-through-redirect": Code("warning", "A link works only through a redirect"),
+    "broken-on-click": Code("error", "A link needs a redirect, which the site's router does not follow"),
+    "mixed-content": Code("warning", "An https site loads a script, style or frame over http"),
+    "relative-in-404": Code("warning", "The 404 page has a relative link, which is dead at other depths"),
+    "local-url": Code("off", "A link leads to localhost or to a file: URL"),
+    "empty-url": Code("off", "An href or a src is empty"),
+    "duplicate-anchor": Code("off", "A link leads to an id that occurs twice"),
+    "orphan-page": Code("off", "Nothing links to a page"),
     "outside-site": Code("warning", "A relative link leaves the site's sub-path"),
     "unpublished-file": Code("warning", "A link leads to a file that the host leaves out"),
     "broken-external": Code("error", "A remote URL is gone"),
@@ -45,6 +52,10 @@ CODES = {
     "external-fragment": Code("warning", "A remote page lacks the anchor"),
     "lost-url": Code("error", "A URL of the old release leads nowhere now"),
     "lost-fragment": Code("warning", "An anchor of the old release is gone"),
+    "not-deployed": Code("error", "The live site does not take a visitor to where the plan does"),
+    "weaker-redirect": Code(
+        "warning", "The live site redirects by a page or a temporary status, not by the planned rule"
+    ),
 }
 
 
@@ -77,6 +88,8 @@ class Suggestion:
     to: str
     confident: bool = False
     reason: str | None = None
+    # From `diff`: the title of that page, or the heading of that section.
+    _title: str = field(default="", repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +108,12 @@ class Finding:
     chain: tuple[str, ...] = ()
     # Places that were counted but not looked up, since a brief report does not show them.
     _unlisted: int = field(default=0, repr=False)
+    # From `diff`: up to two further candidates, best first.
+    alternatives: tuple[Suggestion, ...] = ()
+    # How often a log or an analytics export saw the URL.
+    hits: int | None = None
+    # From `diff`: the title of the lost page, or the heading of the lost section.
+    _title: str = field(default="", repr=False, compare=False)
 
 
 class Change(NamedTuple):

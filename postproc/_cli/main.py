@@ -15,9 +15,12 @@ from postproc._suggest import did_you_mean
 
 # Each command's module in this package, imported only when it is needed.
 _COMMANDS = {
-    "apply": "apply",
+    "init": "init",
     "check": "check",
     "diff": "diff",
+    "apply": "apply",
+    "fix": "fix",
+    "verify": "verify",
     "snapshot": "snapshot",
     "import": "import_",
     "trace": "trace",

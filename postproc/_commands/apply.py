@@ -33,6 +33,7 @@ def apply(
     changes = plan_changes(plan, files)
     findings = [*plan.findings, *stale_copy_findings(plan, files)]
     report = make_report(findings, served.config.severity, strict=strict, **plan.summary)
+    report = replace(report, _command="apply --dry-run" if dry_run else "apply", _site=str(site))
     if not report.ok:
         return replace(report, notes=("nothing was written",))
     if not dry_run:

@@ -78,7 +78,7 @@ def diff(
     report = make_report(findings, settings.severity, strict=strict, **plan.summary)
     if not report.findings:
         notes.append(f"compared {counted(len(release.entries), 'old URL')}")
-    return replace(report, changes=changes, notes=tuple(notes))
+    return replace(report, changes=changes, notes=tuple(notes), _command="diff", _site=str(site))
 
 
 def _needs_no_thought(loss: Loss) -> bool:

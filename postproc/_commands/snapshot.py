@@ -34,6 +34,7 @@ def snapshot(
         scan = scan_site(served.listing, Globs(settings.diff_include), workers, sampled=True)
     plan = plan_for(served.with_pages(scan.pages), may_be_first=True)
     report = make_report(plan.findings, settings.severity, strict=strict, **plan.summary)
+    report = replace(report, _command="snapshot", _site=str(site))
     if not report.ok:
         return replace(report, notes=("nothing was written",)), b""
     release = as_served(scan.entries, plan.resolver, [redirect.file for redirect in plan.redirects])

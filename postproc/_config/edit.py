@@ -25,6 +25,7 @@ class NewRule(NamedTuple):
     target: str
     status: int = 301
     comment: str | None = None
+    assets: bool = False
 
 
 def rules_as_toml(rules: Iterable[NewRule]) -> str:
@@ -98,13 +99,17 @@ def _string(text: str) -> str:
 
 def _pair(rule: NewRule) -> str:
     target = _string(rule.target)
-    value = target if rule.status == 301 else f"{{ to = {target}, status = {rule.status} }}"
+    value = f"{{ to = {target}, {', '.join(_options(rule))} }}" if _options(rule) else target
     return f"{_string(rule.source)} = {value}"
 
 
-def _fields(rule: NewRule) -> list[str]:
+def _options(rule: NewRule) -> list[str]:
     status = [] if rule.status == 301 else [f"status = {rule.status}"]
-    return [f"from = {_string(rule.source)}", f"to = {_string(rule.target)}", *status]
+    return status + (["assets = true"] if rule.assets else [])
+
+
+def _fields(rule: NewRule) -> list[str]:
+    return [f"from = {_string(rule.source)}", f"to = {_string(rule.target)}", *_options(rule)]
 
 
 def _comment(rule: NewRule) -> str:

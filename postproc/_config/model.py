@@ -20,6 +20,8 @@ class RuleEntry:
     status: int
     template: str | None
     vars: Mapping[str, object] | None
+    # Whether a pattern covers images, scripts and other files too.
+    assets: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,7 +13,7 @@ from postproc._suggest import did_you_mean
 from postproc._urls import BadUrlError, Base, Url, file_for, folder_of, is_page, path_fault
 
 STATUSES = (301, 302, 307, 308)
-RULE_KEYS = ("to", "status", "template", "vars")
+RULE_KEYS = ("to", "status", "template", "vars", "assets")
 
 _SPECIAL = re.compile(r"\*+|\{[^{}]*\}|[{}]")
 # A capture passes through URL parsing as a plain word, so that patterns and exact rules are read by the same code.
@@ -141,7 +141,8 @@ def _entry(table: Table, source: str | None) -> Iterator[tuple[str, str, RuleEnt
     target, status = table.required("to"), table.get("status", int)
     if status is not None and status not in STATUSES:
         table.bad_value("status", f"{status} is not a redirect status", "use 301, 302, 307 or 308")
-    entry = RuleEntry(table.key, status or 301, table.file_name("template"), table.get("vars", dict))
+    template, assets = table.file_name("template"), bool(table.get("assets", bool))
+    entry = RuleEntry(table.key, status or 301, template, table.get("vars", dict), assets)
     if source is not None and target is not None:
         yield source, target, entry
 

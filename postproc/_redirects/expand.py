@@ -134,8 +134,9 @@ class _Expander:
                     yield pattern, readings[0]
 
     def wanted(self, file: str, pattern: PatternRule) -> bool:
-        """A folder's styles and images would use up a host's rules, so a pattern must ask for them by extension."""
-        asked_for = extension(file) in DOWNLOAD_EXTENSIONS or "." in pattern.source.path.literals[-1]
+        """A folder's styles and images would use up a host's rules, so a pattern must ask for them."""
+        names_extension = "." in pattern.source.path.literals[-1]
+        asked_for = pattern.entry.assets or names_extension or extension(file) in DOWNLOAD_EXTENSIONS
         return is_page(file) or (self.served.host_file is not None and asked_for and not is_compressed_copy(file))
 
     def forwards(self, paths: Collection[str]) -> Iterator[Rule]:

@@ -45,6 +45,10 @@ class ReleaseEntry(NamedTuple):
     # Of a file that is not a page.
     digest: str | None = None
     listed_at: Location | None = None
+    # How often a log or an analytics export saw it.
+    hits: int | None = None
+    # A log saw it only fail, and no real page referred to it. It may be a scanner's probe, and no URL that ever worked.
+    is_unproven: bool = False
 
 
 @dataclass(frozen=True, slots=True)

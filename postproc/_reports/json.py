@@ -31,6 +31,8 @@ def _finding_fields(finding: Finding) -> dict[str, object]:
         "locations": [location_fields(place) for place in finding.locations],
         "related": [location_fields(place) for place in finding.related],
         "suggestion": guess and {"to": guess.to, "confident": guess.confident, "reason": guess.reason},
+        "alternatives": [{"to": other.to, "reason": other.reason} for other in finding.alternatives],
+        "hits": finding.hits,
         "chain": finding.chain,
     }
 

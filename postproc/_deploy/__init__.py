@@ -1,0 +1,1 @@
+"""Compare what a deployed site answers with what the plan predicts."""

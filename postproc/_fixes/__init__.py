@@ -1,0 +1,1 @@
+"""Rewrite the links in the sources that go through a redirect."""
