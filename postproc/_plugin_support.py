@@ -25,7 +25,7 @@ def apply_after_build(site: Path, config: Path, site_url: str | None, setting: s
     if not config.exists():
         return [LogEntry("error", f"postproc: {config} does not exist; create it, or name another with {setting}")]
     try:
-        use_site_url = _is_base(site_url) and not load_config(config).stated.base.known
+        use_site_url = _is_base(site_url) and not load_config(config).stated.has_base
         report = apply(site, config=config, base_url=site_url if use_site_url else None)
     except Error as problem:
         return list(map(_entry, problem.findings)) or [LogEntry("error", f"postproc: {printable(str(problem))}")]

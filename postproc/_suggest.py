@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable
 from functools import cached_property
 
-from postproc._urls import file_for, folder_of, is_index, is_page, page_stem
+from postproc._urls import file_for, folder_of, is_page, page_stem
 
 _NEIGHBOURS = 12
 _DIGITS = re.compile(r"\d+")
@@ -76,11 +76,11 @@ class NearFiles:
         return NearNames(self._files)
 
     def find(self, path: str) -> tuple[str, bool] | None:
-        """A path that exists, and whether it differs in letter case alone."""
+        """A file of the site, and whether it differs in letter case alone."""
         file = file_for(path)
         for spelling in (path, file):
             if twin := self._by_case.get(spelling.lower()):
-                return _spelt_like(path, twin), True
+                return twin, True
         name = page_name(file)
         namesakes = self._by_name.get(name.lower(), [])
         stem = page_stem(path.rstrip("/"))
@@ -91,8 +91,4 @@ class NearFiles:
         if guess is None and 0 < len(namesakes) <= _NEIGHBOURS:
             parts = set(file.split("/"))
             guess = max(namesakes, key=lambda other: len(parts.intersection(other.split("/"))))
-        return None if guess is None else (_spelt_like(path, guess), False)
-
-
-def _spelt_like(path: str, file: str) -> str:
-    return folder_of(file) if is_index(file) and "/" in file and not is_page(path) else file
+        return None if guess is None else (guess, False)

@@ -1,5 +1,6 @@
 """Text files that people wrote: reading them, and pointing into them."""
 
+import re
 from bisect import bisect_right
 from codecs import BOM_UTF8, BOM_UTF16_BE, BOM_UTF16_LE
 from functools import cached_property
@@ -12,6 +13,8 @@ from postproc import _limits
 from postproc._findings import Error, Excerpt, Location
 
 _ENCODINGS = {BOM_UTF8: "utf-8", BOM_UTF16_LE: "utf-16-le", BOM_UTF16_BE: "utf-16-be", b"": "utf-8"}
+# Controls, direction overrides, line separators, and the surrogates that stand for bytes that are not UTF-8.
+_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _WINDOW = 48
 _LONGEST_MARK = 120
 
@@ -90,3 +93,8 @@ class SourceText:
         start = self.offset(number)
         content = self.text[start : self._starts[min(number, len(self._starts) - 1)]].rstrip()
         return self.span(start + len(content) - len(content.lstrip()), start + len(content), label)
+
+
+def printable(text: str) -> str:
+    """With the characters escaped that a terminal would act on, or that would end a line."""
+    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)

@@ -12,6 +12,7 @@ import can_ada
 from postproc import _limits
 
 INDEX_FILE = "index.html"
+NOT_FOUND_FILE = "404.html"
 PAGE_EXTENSIONS = (".html", ".htm")
 COMPRESSED_ENDINGS = (".gz", ".br", ".zst")
 DOWNLOAD_EXTENSIONS = frozenset(
@@ -25,6 +26,10 @@ FILE_EXTENSIONS = DOWNLOAD_EXTENSIONS | frozenset(
 
 _NO_ORIGIN = "https://site.invalid"
 _ABSOLUTE = re.compile(r"[/\\]{2}|[a-z][a-z0-9+.-]*://|(?:https?|mailto|tel|sms|xmpp|news|urn):", re.IGNORECASE)
+_NOT_RELATIVE = re.compile(r"[/\\#?]|[a-z][a-z0-9+.-]*:|\Z", re.IGNORECASE)
+_LOCAL = re.compile(
+    r"file:|https?://(?:[^/]*@)?(?:(?:[^/:]*\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])(?::\d+)?/"
+)
 _UNSAFE_SCHEME = re.compile(r"(javascript|vbscript|data|blob|file):", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _RESERVED = re.compile(r"[%#?*{}\\\x00-\x1f\x7f\udc80-\udcff]|^ | $")
@@ -206,8 +211,26 @@ def relative_href(page: str, target: Url) -> str:
     return href + target.suffix
 
 
+def url_of(text: str) -> Url:
+    """The way back from `str(url)`."""
+    path, query, fragment = split(text)
+    if is_absolute(text) or text.startswith("../"):
+        return Url(path, query, fragment, external=True)
+    return Url(decode(path).removeprefix("/"), query, fragment)
+
+
 def is_absolute(text: str) -> bool:
     return _ABSOLUTE.match(text) is not None
+
+
+def is_relative(text: str) -> bool:
+    """Whether a link starts at the folder of the page that has it."""
+    return _NOT_RELATIVE.match(text.strip()) is None
+
+
+def is_local_address(address: str) -> bool:
+    """Whether an address that `join` made leads to the reader's own machine."""
+    return _LOCAL.match(address) is not None
 
 
 def is_web(url: Url) -> bool:
@@ -238,24 +261,37 @@ def hostname_of(address: str) -> str:
 
 @dataclass(frozen=True, slots=True)
 class Base:
-    """Where the site is served. Without `base_url` it is at the root of an origin that nothing can name."""
+    """Where the site is served. Unless `base_url` names the origin, it is one that nothing can name."""
 
     origin: str = _NO_ORIGIN
     path: str = "/"
 
     @classmethod
     def parse(cls, text: str) -> "Base":
+        """A full address, or only the path of one."""
         text = text.strip()
-        if not text.lower().startswith(("http://", "https://")) or not can_ada.can_parse(text):
-            raise BadUrlError(f"{text!r} is not a web address", "write it in full, as in https://example.org/docs/")
-        url = can_ada.parse(text)
+        address = _NO_ORIGIN + text if text.startswith("/") and not is_absolute(text) else text
+        if not address.lower().startswith(("http://", "https://")) or not can_ada.can_parse(address):
+            hint = "write it in full, as in https://example.org/docs/, or give only the path, as in /docs/"
+            raise BadUrlError(f"{text!r} is not a web address", hint)
+        url = can_ada.parse(address)
         if url.search or url.hash:
             raise BadUrlError(f"{text!r} has a query or a fragment", "give only the address of the site's root")
         return cls(url.origin, decode(url.pathname).removesuffix(INDEX_FILE).rstrip("/") + "/")
 
     @property
     def known(self) -> bool:
+        """Whether the origin is known."""
         return self.origin != _NO_ORIGIN
+
+    @property
+    def shown(self) -> str:
+        """The site's address as `base_url` would give it."""
+        return self.address().removeprefix(_NO_ORIGIN)
+
+    def outside_address(self, url: Url) -> str:
+        """An external URL's address without its query. One above the root of an unknown origin starts with `/`."""
+        return (join(self.address(), url.path) or "").removeprefix(_NO_ORIGIN) if url.above_root else url.path
 
     def address(self, path: str = "") -> str:
         return self.origin + encode(self.path + path)
@@ -266,9 +302,11 @@ class Base:
         scheme, _, rest = path.partition("://")
         host, _, rest = rest.partition("/")
         if scheme in ("http", "https") and host.rpartition("@")[2] == self.origin.partition("://")[2]:
-            rest = "/" + decode(rest)
-            if (rest + "/").startswith(self.path):
-                return Url(rest[len(self.path) :], query, fragment)
+            decoded = "/" + decode(rest)
+            if (decoded + "/").startswith(self.path):
+                return Url(decoded[len(self.path) :], query, fragment)
+            if not self.known:
+                path = "../" * (self.path.count("/") - 1) + rest
         return Url(path, query, fragment, external=True)
 
     def follow(self, page: str, reference: str, base_href: str | None = None) -> Url | None:

@@ -150,7 +150,7 @@ def test_colour_on_a_terminal(project, no_color, coloured):
         (["check", "site", "--config", "other.toml"], "other.toml does not exist"),
         (["check", "nowhere"], "nowhere does not exist"),
         (["check", "sources"], "holds no HTML"),
-        (["check", "site", "--base-url", "/docs/"], "not a web address"),
+        (["check", "site", "--base-url", "docs/"], "not a web address"),
         (["check", "site", "--jobs", "0"], "--jobs"),
         (["chek", "site"], "did you mean check?"),
         (["import", "nope"], "nope does not exist"),

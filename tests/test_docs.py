@@ -44,7 +44,7 @@ def test_the_manuals_links_work(project):
 
 
 def test_every_code_has_its_entry():
-    listed = re.findall(r"^\| `([a-z-]+)` \| (always|error|warning|off)", PAGES["docs/findings.md"], re.MULTILINE)
+    listed = re.findall(r"^\| `([a-z0-9-]+)` \| (always|error|warning|off)", PAGES["docs/findings.md"], re.MULTILINE)
     assert dict(listed) == {name: "always" if code.fixed else code.severity for name, code in CODES.items()}
 
 

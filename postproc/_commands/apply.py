@@ -35,7 +35,7 @@ def apply(
     report = make_report(findings, served.config.severity, strict=strict, **plan.summary)
     report = replace(report, _command="apply --dry-run" if dry_run else "apply", _site=str(site))
     if not report.ok:
-        return replace(report, notes=("nothing was written",))
+        return replace(report, notes=(*served.notes, "nothing was written"))
     if not dry_run:
         carry_out(changes.writes, map(served.listing.on_disk, served.listing.leftovers))
-    return replace(report, changes=tuple(changes.listed), notes=changes.notes)
+    return replace(report, changes=tuple(changes.listed), notes=(*served.notes, *changes.notes))

@@ -12,12 +12,13 @@ from postproc._commands.prepare import plan_for
 from postproc._config.load import StrPath, load_config, site_globs
 from postproc._config.model import Config
 from postproc._findings import Error, Finding, Report, level_of, make_report
+from postproc._links import markup_checks
 from postproc._links.baseline import BaselineFile
 from postproc._links.faults import LinkFault
 from postproc._links.judge import Judge
 from postproc._links.places import findings_for
-from postproc._links.scan import Batch, holds_links, scan
-from postproc._links.sub_path import sub_path_notes
+from postproc._links.scan import Batch, ScanSettings, holds_links, scan
+from postproc._links.setting_hints import setting_hints
 from postproc._links.tally import checked_targets, tally
 from postproc._patterns import Globs
 from postproc._redirects.plan import Plan
@@ -83,12 +84,12 @@ def run_check(root: Path, config: Config, options: CheckOptions) -> Report:
     with closing(Workers(options.jobs)) as workers:
         links = check_links(read_served_site(root, config), options, workers)
         plan, faults, counts = links.plan, links.faults, dict(links.counts)
-        notes: list[str] = []
+        notes = [*plan.served.notes, *_origin_note(plan.served)]
         if baseline is not None:
             result = baseline.compare(faults, plan.resolver, has_external=options.external and not links.offline)
             faults, notes = result.new, baseline.notes(result)
             counts.update(baselined=result.known, fixed=len(result.fixed))
-        notes += sub_path_notes(faults, plan.resolver)
+        notes += setting_hints(faults, plan.served, plan.resolver)
         findings = [
             *(finding for finding in plan.findings if finding.code != "unreadable-file"),
             *_rendering_findings(plan),
@@ -136,8 +137,14 @@ def check_links(served: ServedSite, options: CheckOptions, workers: Workers) -> 
         from postproc._external.faults import judge_external
 
         of_rules, offline = judge_external(judge, options.progress)
-    faults, counts = tally(batches, judge.verdicts, site, exclude)
-    faults = [fault for fault in dict.fromkeys(faults + of_rules) if level_of(fault.code, config.severity) != "off"]
+    faults, counts = tally(batches, judge, exclude)
+    if judge.is_on("orphan-page"):
+        from postproc._links.orphans import orphan_faults
+
+        faults += orphan_faults(batches, plan, (exclude, ignore))
+    if not options.external or offline:
+        counts["unchecked"] += _external_targets(plan, ignore)
+    faults = [fault for fault in dict.fromkeys(faults + of_rules) if judge.is_on(fault.code)]
     counts["pages"] = sum(is_page(file) and not exclude.match(file) for file in site.files)
     problems = {file: page.problem for file, page in pages.items() if page.problem} | listing.unreadable
     unread = [
@@ -152,10 +159,43 @@ def _scan_site(served: ServedSite, workers: Workers, progress: Progress) -> list
     files = sorted((file for file in listing.files if holds_links(file, served.base)), key=lambda f: (folder_of(f), f))
     work = workers.batches(files)
     batches = []
-    for batch in workers.map(partial(scan, str(listing.root), served.base, served.urls), work):
+    for batch in workers.map(partial(scan, _scan_settings(served)), work):
         batches.append(batch)
         progress("reading pages", len(batches), len(work))
     return batches
+
+
+def _scan_settings(served: ServedSite) -> ScanSettings:
+    config, generator = served.config, served.sample.generator
+    applies = {
+        "mixed-content": served.base.known and served.base.origin.startswith("https:"),
+        "relative-in-404": served.host.serves_404_page,
+    }
+    optional = (code for code in (*markup_checks.CODES, "duplicate-anchor") if applies.get(code, True))
+    return ScanSettings(
+        str(served.listing.root),
+        served.base,
+        served.urls,
+        config.attributes,
+        frozenset(code for code in optional if level_of(code, config.severity) != "off"),
+        has_router=served.router is not None,
+        generator=generator if generator and generator.router else None,
+    )
+
+
+def _external_targets(plan: Plan, ignore: Globs) -> int:
+    """How many of the config's entries lead to another site."""
+    config = plan.served.config
+    rules = (*config.rules, *(pattern.example_rule() for pattern in config.patterns))
+    return sum(rule.target.external and not ignore.match_url(rule.target) for rule in rules)
+
+
+def _origin_note(served: ServedSite) -> list[str]:
+    """The origin is never assumed, since it would turn links that were left unchecked into errors."""
+    address = None if served.base.known else served.likely_address
+    if address is None:
+        return []
+    return [f'to check links that are written in full too, set base_url = "{address.value}" (from {address.evidence})']
 
 
 def _rendering_findings(plan: Plan) -> list[Finding]:

@@ -5,13 +5,11 @@ from pathlib import Path
 
 from postproc._commands.prepare import plan_for
 from postproc._config.load import StrPath, load_config
-from postproc._config.model import Config
 from postproc._findings import Error, Finding, make_report
 from postproc._reports.trace import Step, Trace
 from postproc._served.explain import hop_location, loop_finding, offer, suggest_anchor, suggest_file
 from postproc._served.resolver import Landing
-from postproc._served.served_site import read_served_site
-from postproc._site.site import Site
+from postproc._served.served_site import ServedSite, read_served_site
 from postproc._urls import BadUrlError, Url
 
 
@@ -43,19 +41,21 @@ def trace(
         )
         for hop in resolver.hops(start)
     ]
-    findings = filter(None, [_dead_end(settings, built, landing, steps)])
+    findings = filter(None, [_dead_end(served, landing, steps)])
     report = make_report(findings, {}, strict=False, **plan.summary)
     if landing.last_rule is not None and served.host_file is None:
         report = replace(report, notes=(f"the host {served.host.name} sends no status: a page does the redirecting",))
+    report = replace(report, notes=(*served.notes, *report.notes))
     return Trace(steps, str(landing.url), landing.file and built.listing.on_disk(landing.file), report)
 
 
-def _dead_end(config: Config, site: Site, landing: Landing, steps: list[Step]) -> Finding | None:
+def _dead_end(served: ServedSite, landing: Landing, steps: list[Step]) -> Finding | None:
+    config, site = served.config, served.site
     url = landing.url
     if landing.loop:
         return loop_finding(config, site, landing.loop)
     if not landing.arrives:
-        code, message, suggestion = "broken-link", f"{Url(url.path)} is not in the site", suggest_file(site, url)
+        code, message, suggestion = "broken-link", f"{Url(url.path)} is not in the site", suggest_file(served, url)
     elif landing.fragment_lost_at and not site.has_anchor(landing.fragment_lost_at, url.fragment):
         code, message, suggestion = "broken-fragment", f"{landing.fragment_lost_at} drops the fragment", None
     elif landing.file and not site.has_anchor(landing.file, url.fragment):

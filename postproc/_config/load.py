@@ -2,6 +2,7 @@
 
 import os
 import posixpath
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -19,7 +20,7 @@ from postproc._record import RECORD_NAME
 from postproc._suggest import did_you_mean
 from postproc._text import decode, read_bytes
 from postproc._toml import TomlText
-from postproc._urls import BadUrlError, Base, is_absolute, path_fault
+from postproc._urls import INDEX_FILE, BadUrlError, Base, is_absolute, path_fault
 
 StrPath = str | os.PathLike[str]
 
@@ -27,10 +28,19 @@ DEFAULT_PATH = Path("redirects.toml")
 VERSION = 1
 KEYS = {
     "": ("version", "site", "redirects", "page", "outputs", "check", "diff", "external", "severity"),
-    "site": ("base_url", "host", "host_file", "clean_urls", "trailing_slash", "previous"),
+    "site": (
+        "base_url",
+        "host",
+        "host_file",
+        "clean_urls",
+        "trailing_slash",
+        "index_files",
+        "client_routing",
+        "previous",
+    ),
     "page": ("template", "vars"),
     "outputs": ("template", "path", "vars"),
-    "check": ("exclude", "ignore"),
+    "check": ("exclude", "ignore", "attributes"),
     "diff": ("ignore", "include"),
     "external": ("timeout", "retries", "per_host", "fragments", "allow_private", "cache", "cache_days", "headers"),
 }
@@ -65,11 +75,20 @@ def parse_config(file: Path, content: str | None, *, base_url: str | None = None
     base = _base(site, base_url)
     rules, patterns = read_rules(root, base)
     chosen_host = _host(site, host)
+    stated = StatedSettings(
+        base=base,
+        has_base=base_url is not None or "base_url" in site.values,
+        host=chosen_host,
+        has_host=host is not None or "host" in site.values,
+        url_settings=_url_settings(site, chosen_host, is_override=host is not None),
+        index_files=_index_files(site),
+        client_routing=site.get("client_routing", bool),
+    )
     config = Config(
         text=text,
         path=file,
         saved=None if content is None else content.encode(),
-        stated=StatedSettings(base, chosen_host, _url_settings(site, chosen_host, is_override=host is not None)),
+        stated=stated,
         # The file belongs to the config's host; another host's rules must not end up in it.
         host_file=_beside(file, site, "host_file") if host in (None, site.values.get("host", host)) else None,
         previous=_beside(file, site, "previous"),
@@ -80,6 +99,7 @@ def parse_config(file: Path, content: str | None, *, base_url: str | None = None
         outputs=tuple(_outputs(root)),
         exclude=site_globs(check.strings("exclude"), base),
         ignore=site_globs(check.strings("ignore"), base),
+        attributes=_attributes(check),
         diff_ignore=site_globs(diff.strings("ignore"), base),
         diff_include=site_globs(diff.strings("include"), base),
         external=_external(file, root.table("external").allow(KEYS["external"])),
@@ -133,6 +153,21 @@ def _url_settings(site: Table, host: Host, *, is_override: bool) -> UrlSettings:
             names = ", ".join(other.name for other in all_hosts() if setting in other.settings)
             site.bad_value(setting, f"the host {host.name} has no `{setting}` setting", f"it is for {names}")
     return UrlSettings(**settings)
+
+
+def _index_files(site: Table) -> tuple[str, ...]:
+    names = site.strings("index_files")
+    if bad := [name for name in names if not re.fullmatch(r"[^/\\]+", name)]:
+        site.bad_value("index_files", f"{bad[0]!r} is not a file's name", 'write names such as "index.xml"')
+    # A redirect page for a folder has this name, so the host must serve it.
+    return names if INDEX_FILE in names else (*names, INDEX_FILE)
+
+
+def _attributes(check: Table) -> tuple[str, ...]:
+    names = check.strings("attributes")
+    if bad := [name for name in names if not re.fullmatch(r"[A-Za-z_][\w.:-]*", name, re.ASCII)]:
+        check.bad_value("attributes", f"{bad[0]!r} is not an attribute's name", 'write names such as "data-src"')
+    return tuple(dict.fromkeys(name.lower() for name in names))
 
 
 def _outputs(root: Table) -> Iterator[TemplateOutput]:

@@ -84,9 +84,15 @@ class External:
 class StatedSettings:
     """How the config or the command line says that the site is served. `ServedSite` has what is in effect."""
 
+    # The root of an unknown origin, unless `has_base`.
     base: Base
+    has_base: bool
+    # `plain`, unless `has_host`.
     host: Host
+    has_host: bool
     url_settings: UrlSettings
+    index_files: tuple[str, ...]
+    client_routing: bool | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,6 +113,8 @@ class Config:
     outputs: tuple[TemplateOutput, ...]
     exclude: tuple[str, ...]
     ignore: tuple[str, ...]
+    # Further attributes that hold a URL.
+    attributes: tuple[str, ...]
     diff_ignore: tuple[str, ...]
     diff_include: tuple[str, ...]
     external: External

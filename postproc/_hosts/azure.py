@@ -87,4 +87,5 @@ HOST = Host(
         covers=_covers,
         most_bytes=20_000,
     ),
+    known_by=("staticwebapp.config.json",),
 )

@@ -92,4 +92,6 @@ HOST = Host(
         most_files=(20_000, 100_000),
     ),
     omission=Omission(r"^_redirects\Z", "Cloudflare reads that file and does not serve it"),
+    serves_404_page=True,
+    known_by=("wrangler.toml", "wrangler.json", "wrangler.jsonc"),
 )

@@ -130,4 +130,6 @@ HOST = Host(
         "Firebase's default `ignore` list leaves it out",
         "rename it, or change that list and turn this warning off",
     ),
+    serves_404_page=True,
+    known_by=("firebase.json",),
 )

@@ -13,4 +13,5 @@ HOST = Host(
         "add an empty .nojekyll to the site's root",
         unless=".nojekyll",
     ),
+    serves_404_page=True,
 )

@@ -81,4 +81,5 @@ HOST = Host(
         most_rules=_MOST_RULES,
         most_bytes=_MOST_BYTES,
     ),
+    serves_404_page=True,
 )

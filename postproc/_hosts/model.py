@@ -179,3 +179,7 @@ class Host:
     omission: Omission | None = None
     # A deploy fails if a file's name holds one of these.
     refused_characters: str = ""
+    # Whether it answers any missing URL with the site's `404.html`, without being told to.
+    serves_404_page: bool = False
+    # Files, in the project or the site, that show that this is the host.
+    known_by: tuple[str, ...] = ()

@@ -97,4 +97,6 @@ HOST = Host(
     rules=RULES,
     omission=Omission(r"(?!\.well-known/)\.[^/]*", "Netlify leaves out names that start with a dot"),
     refused_characters="#?",
+    serves_404_page=True,
+    known_by=("netlify.toml",),
 )

@@ -2,4 +2,4 @@
 
 from postproc._hosts.model import Host
 
-HOST = Host("readthedocs", "Read the Docs")
+HOST = Host("readthedocs", "Read the Docs", serves_404_page=True, known_by=(".readthedocs.yaml", ".readthedocs.yml"))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
-from postproc._urls import INDEX_FILE, folder_of, is_index
+from postproc._urls import INDEX_FILE, folder_of
 
 
 class Spelling(IntEnum):
@@ -65,6 +65,8 @@ class UrlMapping:
     page_wins: tuple[Spelling, ...] = ()
     # Whether any folder `guide/`, even one without an index, takes the URL `guide` from `guide.html`.
     folder_hides_page: bool = False
+    # What a folder's URL serves, in the order in which the host looks.
+    index_files: tuple[str, ...] = (INDEX_FILE,)
     # Substitutions that the host makes, as redirects, before it looks at rules or files.
     pre_redirects: tuple[tuple[re.Pattern[str], str], ...] = ()
 
@@ -78,6 +80,9 @@ class UrlMapping:
         """Whether `d/index.html` may be served at `d`. A site's root under a sub-path is such a folder too."""
         return self.index.bare == BARE
 
+    def is_index(self, file: str) -> bool:
+        return file[file.rfind("/") + 1 :] in self.index_files
+
     def normalised(self, path: str) -> str:
         """The spelling that the host's rules get to see."""
         for expression, replacement in self.pre_redirects:
@@ -86,7 +91,7 @@ class UrlMapping:
 
     def spellings(self, file: str) -> dict[str, str]:
         """Each path that reaches `file` when no other file is in the way, and the path at which it ends."""
-        if is_index(file):
+        if self.is_index(file):
             stem, endings = folder_of(file)[:-1], self.index
         elif file.endswith(".html"):
             stem, endings = file.removesuffix(".html"), self.page
@@ -98,7 +103,7 @@ class UrlMapping:
 
     def address(self, file: str) -> str:
         """The path at which visitors see `file`, and from which its relative links start."""
-        return self.spellings(file)[folder_of(file) if is_index(file) else file]
+        return self.spellings(file)[folder_of(file) if self.is_index(file) else file]
 
     def serve(self, path: str, files: Container[str]) -> Served | None:
         # Nearly every link names a file, and most hosts serve that where it was asked for.
@@ -112,12 +117,12 @@ class UrlMapping:
 
     def _look_up(self, path: str, files: Container[str]) -> Served | None:
         stem = path.removesuffix("/")
-        index, page = f"{stem}/{INDEX_FILE}" if stem else INDEX_FILE, f"{stem}.html"
+        indexes, page = [f"{stem}/{name}" if stem else name for name in self.index_files], f"{stem}.html"
         page_wins = (BARE if stem == path else SLASH) in self.page_wins
-        for file in (path, page, index) if page_wins else (path, index, page):
+        for file in (path, page, *indexes) if page_wins else (path, *indexes, page):
             if file in files and (end := self.spellings(file).get(path)) is not None:
                 return Served(file, end)
-        if self.shares_spellings and page == path + ".html" and is_index(page) and page in files:
+        if self.shares_spellings and page == path + ".html" and self.is_index(page) and page in files:
             # A host that finds `guide.html` for `guide` finds `index.html` for `index` too.
             return Served(page, path if self.index.file_name is FILE_NAME else self.spellings(page)[page])
         return None

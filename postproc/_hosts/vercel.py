@@ -134,4 +134,6 @@ HOST = Host(
         case="unknown",
         most_rules=_MOST_ROUTES,
     ),
+    serves_404_page=True,
+    known_by=("vercel.json", "vercel.ts"),
 )

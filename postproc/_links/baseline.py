@@ -107,6 +107,9 @@ def _compare(faults: Iterable[LinkFault], baseline: Baseline, untested: Baseline
         key = fault.code, fault.url
         if key not in baseline and fault.code == "broken-fragment":
             key = by_anchor.get(anchor_key(fault.url), key)
+        elif key not in baseline and fault.code == "broken-on-click":
+            # It is the same link, known from before postproc saw the router.
+            key = "link-through-redirect", fault.url
         present.add(key)
         listed = baseline.get(key, frozenset())
         files = fault.uses.keys() if listed is None else {*listed, *map(moved, listed)}

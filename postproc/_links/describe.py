@@ -1,42 +1,49 @@
 """What to say about each kind of faulty link."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from postproc._findings import Finding, Suggestion
+from postproc._links.advice import from_root, in_place_of
 from postproc._links.faults import Described, LinkFault, Problem
 from postproc._redirects.plan import Plan
-from postproc._served.explain import (
-    chain_of,
-    first_hops,
-    hop_locations,
-    loop_finding,
-    offer,
-    suggest_anchor,
-    suggest_file,
-)
-from postproc._urls import Url, decode, readable
+from postproc._served.explain import chain_of, first_hops, hop_locations, loop_finding, suggest_anchor, suggest_file
+from postproc._urls import Url, decode, readable, url_of
 
 
 def describe(fault: LinkFault, plan: Plan) -> Described:
     cause = fault.cause
-    return cause if isinstance(cause, Described) else _DESCRIBERS[cause.problem](plan, cause.url)
+    return cause if isinstance(cause, Described) else _DESCRIBERS[cause.problem](plan, cause.url, fault)
 
 
-def _no_file(plan: Plan, url: Url) -> Described:
-    site = plan.served.site
+def _advised(
+    described: Described, plan: Plan, fault: LinkFault, suggestion: Suggestion | None, words: str
+) -> Described:
+    """Add a suggestion, and help that gives it in a spelling that works in place of every one of the links."""
+    if suggestion is None:
+        return described
+    served = plan.served
+    target = url_of(suggestion.to)
+    spellings = (in_place_of(served, file, link, target) for file, links in fault.uses.items() for link in set(links))
+    first = next(spellings, None)
+    spelling = first if first and all(other == first for other in spellings) else from_root(served, target)
+    return described._replace(finding=replace(described.finding, help=words.format(spelling), suggestion=suggestion))
+
+
+def _no_file(plan: Plan, url: Url, fault: LinkFault) -> Described:
+    listing = plan.served.listing
     suggestion, hint = None, None
-    if url.path in site.listing.others:
-        hint = "it is a symbolic link to nothing" if url.path in site.listing.links else "it is not an ordinary file"
-    elif url.path.rstrip("/") in site.listing.folders:
+    if url.path in listing.others:
+        hint = "it is a symbolic link to nothing" if url.path in listing.links else "it is not an ordinary file"
+    elif url.path.rstrip("/") in listing.folders:
         hint = "that folder has no index.html"
     else:
-        suggestion = suggest_file(site, url)
-    message = f"{url} is not in the site"
-    finding = Finding("broken-link", message, help=offer(suggestion, hint), url=str(url), suggestion=suggestion)
-    return Described(finding, "not found")
+        suggestion = suggest_file(plan.served, url)
+    finding = Finding("broken-link", f"{url} is not in the site", help=hint, url=str(url))
+    return _advised(Described(finding, "not found"), plan, fault, suggestion, "did you mean {}?")
 
 
-def _dead_end(plan: Plan, url: Url) -> Described:
+def _dead_end(plan: Plan, url: Url, _: LinkFault) -> Described:
     config, resolver = plan.served.config, plan.resolver
     landing, hops = resolver.follow(url), first_hops(resolver, url)
     finding = Finding(
@@ -49,59 +56,63 @@ def _dead_end(plan: Plan, url: Url) -> Described:
     return Described(finding, "leads nowhere")
 
 
-def _no_anchor(plan: Plan, url: Url) -> Described:
-    config, resolver = plan.served.config, plan.resolver
-    site, landing, hops = resolver.site, resolver.follow(url), first_hops(resolver, url)
+def _no_anchor(plan: Plan, url: Url, fault: LinkFault) -> Described:
+    served, resolver = plan.served, plan.resolver
+    site, landing, hops = served.site, resolver.follow(url), first_hops(resolver, url)
     end, anchor = landing.url._replace(query=""), readable(decode(landing.url.fragment))
     assert landing.file is not None
     if site.has_anchor(landing.file, end.fragment):
         message = f"the redirect page {readable(landing.fragment_lost_at or '')} drops the fragment #{anchor}"
-        suggestion: Suggestion | None = Suggestion(str(end), confident=True)
+        suggestion: Suggestion | None = Suggestion(str(served.published(end)), confident=True)
     else:
         message = f"{Url(end.path)} has no anchor #{anchor}"
-        suggestion = suggest_anchor(site, landing.file, end)
-    finding = Finding(
-        "broken-fragment",
-        message,
-        related=hop_locations(config, site, hops),
-        help=offer(suggestion),
-        suggestion=suggestion,
-        chain=chain_of(hops, landing),
-    )
-    return Described(finding, "no such anchor")
+        suggestion = suggest_anchor(site, landing.file, served.published(end))
+    related = hop_locations(served.config, site, hops)
+    finding = Finding("broken-fragment", message, related=related, chain=chain_of(hops, landing))
+    return _advised(Described(finding, "no such anchor"), plan, fault, suggestion, "did you mean {}?")
 
 
-def _redirected(plan: Plan, url: Url) -> Described:
-    config, resolver = plan.served.config, plan.resolver
+def _redirected(plan: Plan, url: Url, fault: LinkFault) -> Described:
+    served, resolver = plan.served, plan.resolver
     landing, hops = resolver.follow(url), first_hops(resolver, url)
-    finding = Finding(
-        "link-through-redirect",
-        f"{url} redirects to {landing.url}",
-        related=hop_locations(config, resolver.site, hops),
-        help=f"link to {landing.url} instead",
-        suggestion=Suggestion(str(landing.url), confident=not landing.temporary),
-        chain=chain_of(hops, landing),
-    )
-    return Described(finding, "redirected")
+    end = served.published(landing.url)
+    message, label = f"{url} redirects to {end}", "redirected"
+    if fault.code == "broken-on-click":
+        message, label = f"{message}, but the site's router does not follow redirects", "fails when it is clicked"
+    related = hop_locations(served.config, served.site, hops)
+    finding = Finding(fault.code, message, related=related, chain=chain_of(hops, landing))
+    suggestion = Suggestion(str(end), confident=not landing.temporary)
+    return _advised(Described(finding, label), plan, fault, suggestion, "link to {} instead")
 
 
-def _unpublished(plan: Plan, name: Url) -> Described:
+def _unpublished(plan: Plan, name: Url, _: LinkFault) -> Described:
     omission = plan.served.omission
     assert omission is not None
     return Described(Finding("unpublished-file", omission.message(name), help=omission.hint), "not published")
 
 
-def _leaves_site(plan: Plan, url: Url) -> Described:
+def _leaves_site(plan: Plan, _: Url, fault: LinkFault) -> Described:
     base = plan.served.base
     hint = f"a link from the root must start with {base.path}; if it means another site, write it in full"
-    return Described(Finding("outside-site", f"{url.path} is outside {base.address()}", help=hint), "leaves the site")
+    return Described(Finding("outside-site", f"{fault.url} is outside {base.shown}", help=hint), "leaves the site")
 
 
-def _loop(plan: Plan, url: Url) -> Described:
+def _loop(plan: Plan, url: Url, _: LinkFault) -> Described:
     return Described(loop_finding(plan.served.config, plan.served.site, plan.resolver.follow(url).loop), None)
 
 
-_DESCRIBERS: dict[Problem, Callable[[Plan, Url], Described]] = {
+def _local(_plan: Plan, url: Url, _: LinkFault) -> Described:
+    message, hint = f"{url.path} leads to the reader's own machine", "link to the published address"
+    return Described(Finding("local-url", message, help=hint), "is local")
+
+
+def _repeated_anchor(_plan: Plan, url: Url, _: LinkFault) -> Described:
+    message = f"{Url(url.path)} has the anchor #{readable(decode(url.fragment))} more than once"
+    hint = "browsers go to the first; give the others ids of their own"
+    return Described(Finding("duplicate-anchor", message, help=hint), "may mean another")
+
+
+_DESCRIBERS: dict[Problem, Callable[[Plan, Url, LinkFault], Described]] = {
     Problem.NO_FILE: _no_file,
     Problem.DEAD_END: _dead_end,
     Problem.NO_ANCHOR: _no_anchor,
@@ -109,4 +120,6 @@ _DESCRIBERS: dict[Problem, Callable[[Plan, Url], Described]] = {
     Problem.LOOP: _loop,
     Problem.UNPUBLISHED: _unpublished,
     Problem.LEAVES_SITE: _leaves_site,
+    Problem.LOCAL: _local,
+    Problem.REPEATED_ANCHOR: _repeated_anchor,
 }

@@ -20,6 +20,8 @@ class Problem(Enum):
     LOOP = auto()
     UNPUBLISHED = auto()
     LEAVES_SITE = auto()
+    LOCAL = auto()
+    REPEATED_ANCHOR = auto()
 
 
 class SiteCause(NamedTuple):
@@ -45,6 +47,8 @@ class LinkFault:
     cause: SiteCause | Described
     # By file: the links that have this fault.
     uses: dict[str, list[WrittenLink]] = field(default_factory=dict)
+    # The fault that a link has instead if the site's router handles its click.
+    on_click: "LinkFault | None" = None
 
 
 class Skip(Enum):

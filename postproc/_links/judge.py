@@ -2,12 +2,15 @@
 
 from collections.abc import Iterable
 
+from postproc._findings import level_of
 from postproc._links.faults import Described, LinkFault, LinkVerdict, Problem, SiteCause, Skip
+from postproc._links.markup_checks import Remark, describe_remark
 from postproc._links.scan import TargetReader
 from postproc._patterns import Globs
 from postproc._redirects.plan import Plan
 from postproc._served.resolver import Hop, Landing
-from postproc._urls import Url, decode, file_for
+from postproc._site.page import anchor_name
+from postproc._urls import Url, decode, file_for, is_local_address, is_page
 
 
 def _old_url(url: Url, landing: Landing) -> Url:
@@ -27,9 +30,13 @@ class Judge:
         # The targets on other sites, which start out unchecked.
         self.external: dict[str, Url] = {}
         self._omission = plan.served.omission
+        self._router = plan.served.router if self.is_on("broken-on-click") else None
         self._targets = TargetReader(plan.served.base)
         self._faults: dict[tuple[str, object], LinkFault] = {}
         self._loops: dict[int, LinkFault | None] = {}
+
+    def is_on(self, code: str) -> bool:
+        return level_of(code, self.plan.served.config.severity) != "off"
 
     def judge_all(self, targets: Iterable[str]) -> None:
         address, page, anchors = None, None, None
@@ -49,9 +56,14 @@ class Judge:
     def _anchors_if_plain(self, url: Url) -> frozenset[str] | None:
         """The anchors of a file that is served as it is: the common case, which needs no journey per fragment."""
         landing = self.resolver.follow(url)
-        if landing.file is None or self._remark(url, landing) is not None:
+        if landing.file is None or self._detour(url, landing) is not None:
             return None
-        return self.site.anchors(landing.file)
+        anchors = self.site.anchors(landing.file)
+        return (
+            anchors - self.site.page(landing.file).repeated_anchors
+            if anchors and self.is_on("duplicate-anchor")
+            else anchors
+        )
 
     def fault(self, code: str, key: object, url: object, cause: SiteCause | Described) -> LinkFault:
         """The one fault for all links that have this code and key."""
@@ -59,11 +71,21 @@ class Judge:
             fault = self._faults[code, key] = LinkFault(code, str(url), cause)
         return fault
 
+    def remark_fault(self, file: str, remark: Remark) -> LinkFault | None:
+        url = self.resolver.base.follow(self.resolver.urls.address(file), remark.link.text) if self.ignore else None
+        if url is not None and self.ignore.match_url(url):
+            return None
+        shown, described = describe_remark(remark)
+        return self.fault(remark.code, shown, shown, described)
+
     def _judge(self, target: str, url: Url) -> LinkVerdict | None:
         if self.ignore.match_url(url):
             return Skip.IGNORED
         if url.external and self._targets.leaves_site(target):
-            return self.fault("outside-site", url.path, url.path, SiteCause(Problem.LEAVES_SITE, url))
+            address = self.resolver.base.outside_address(url)
+            return self.fault("outside-site", address, address, SiteCause(Problem.LEAVES_SITE, url))
+        if url.external and is_local_address(url.path) and self.is_on("local-url"):
+            return self.fault("local-url", url.path, url.path, SiteCause(Problem.LOCAL, url))
         if url.external:
             self.external[target] = url
             return Skip.UNCHECKED
@@ -74,7 +96,7 @@ class Judge:
             return Skip.IGNORED
         if not landing.arrives:
             return self._dead(url, landing)
-        return self._anchor_fault(url, landing) or self._remark(url, landing)
+        return self._anchor_fault(url, landing) or self._detour(url, landing) or self._repeated_anchor(landing)
 
     def _reported_elsewhere(self, hop: Hop | None) -> bool:
         """A rule's target is the plan's to judge, and a refresh is a link of its page. Nobody judges other hops."""
@@ -99,7 +121,7 @@ class Judge:
         shown = Url(url.path, fragment=fragment) if lost_at else landing.url._replace(query="")
         return self.fault("broken-fragment", (file, decode(fragment)), shown, SiteCause(Problem.NO_ANCHOR, url))
 
-    def _remark(self, url: Url, landing: Landing) -> LinkFault | None:
+    def _detour(self, url: Url, landing: Landing) -> LinkFault | None:
         """What there is to say about a link that works."""
         if landing.last_hop is None:
             if self._omission and (name := self._omission.match(landing.file or "")):
@@ -107,7 +129,28 @@ class Judge:
             return None
         moved = _old_url(url, landing)
         cause = SiteCause(Problem.REDIRECTED, moved)
-        return self.fault("link-through-redirect", (file_for(url.path), moved.fragment), moved, cause)
+        key = file_for(url.path), moved.fragment
+        fault = self.fault("link-through-redirect", key, moved, cause)
+        if self._router_misses(moved):
+            fault.on_click = self.fault("broken-on-click", key, moved, cause)
+        return fault
+
+    def _router_misses(self, moved: Url) -> bool:
+        """Routers leave links to downloads to the browser."""
+        if self._router is None or not is_page(file_for(moved.path)):
+            return False
+        page = self.resolver.follow(Url(moved.path))
+        page_stays = page.file is not None and page.last_hop is None
+        return self._router.misses_sections if page_stays else self._router.misses_pages
+
+    def _repeated_anchor(self, landing: Landing) -> LinkFault | None:
+        file, name = landing.file, decode(anchor_name(landing.url.fragment))
+        if not name or file is None or not self.is_on("duplicate-anchor") or name not in self.site.anchors(file):
+            return None
+        if name not in self.site.page(file).repeated_anchors:
+            return None
+        url = landing.url._replace(query="")
+        return self.fault("duplicate-anchor", (file, name), url, SiteCause(Problem.REPEATED_ANCHOR, url))
 
     def _loop(self, landing: Landing) -> LinkFault | None:
         """A loop with a rule in it is the plan's to report."""

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 
 from postproc._findings import BRIEF_FINDINGS, BRIEF_PLACES, Finding, Location
@@ -38,7 +39,9 @@ def findings_for(faults: Sequence[LinkFault], plan: Plan, workers: Workers, *, b
             if brief and (room := room - len(links)) <= 0:
                 break
     places: dict[int, list[Location]] = {}
-    for number, place in chain.from_iterable(workers.map(_search, workers.batches(sorted(searches.items())))):
+    for number, place in chain.from_iterable(
+        workers.map(partial(_search, plan.served.config.attributes), workers.batches(sorted(searches.items())))
+    ):
         places.setdefault(number, []).append(place)
     for number, found in places.items():
         listed = tuple(islice(found, BRIEF_PLACES if brief else None))
@@ -47,11 +50,11 @@ def findings_for(faults: Sequence[LinkFault], plan: Plan, workers: Workers, *, b
     return findings
 
 
-def _search(searches: Sequence[_Search]) -> list[tuple[int, Location]]:
+def _search(attributes: Sequence[str], searches: Sequence[_Search]) -> list[tuple[int, Location]]:
     found = []
     for name, wanted in searches:
         missing = dict(wanted)
-        for key, at in locate(name, wanted):
+        for key, at in locate(name, wanted, attributes):
             missing.pop(key, None)
             number, label = wanted[key]
             found.append((number, Location(name, at.line, at.column, at.text, label, at._excerpt)))

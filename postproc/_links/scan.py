@@ -1,15 +1,15 @@
 """The work of one worker: parse a batch of files, and resolve each distinct link once per folder."""
 
-import re
 import zlib
 from array import array
 from collections.abc import Callable, Sequence
 from itertools import filterfalse
 from typing import NamedTuple
 
+from postproc._generators import Generator
 from postproc._hosts.url_mapping import UrlMapping
-from postproc._site import html
-from postproc._site.css import css_urls, decode_stylesheet
+from postproc._links.markup_checks import Remark, markup_remarks
+from postproc._site import html, other_files
 from postproc._site.page import Page
 from postproc._site.references import (
     IGNORE_ATTRIBUTE,
@@ -18,12 +18,14 @@ from postproc._site.references import (
     Reference,
     WrittenLink,
     all_references,
+    named_references,
     painted,
     references,
     style_references,
 )
+from postproc._site.sample import is_made_by
 from postproc._site.site import read_file
-from postproc._site.sitemap import BadSitemapError, NotSitemapError, sitemap_urls
+from postproc._site.sitemap import BadSitemapError
 from postproc._urls import Base, Url, folder_of, is_absolute, is_page, joiner
 
 # A link's target is the browser's address for it, as one string, since those are cheap to send and to compare.
@@ -32,11 +34,25 @@ _INSIDE = "/"  # stands for the site's address
 _LEAVES = "!"  # a relative link that leads out of the site's sub-path
 _MALFORMED = "?"  # followed by text that is not a URL
 
-_SITEMAP = re.compile(r"(?:.*/)?sitemap[^/]*\.xml")
 _TRIMMED = "".join(map(chr, range(0x21)))
 _RARE = f"{STYLED}, [{IGNORE_ATTRIBUTE}]"
 _TAGS = TAGS | {"svg"}
 _REPEATED = frozenset({"link", "meta", "img", "script", "input"})
+
+
+class ScanSettings(NamedTuple):
+    """All that a worker needs to know."""
+
+    root: str
+    base: Base
+    urls: UrlMapping
+    # Further attributes that hold a URL.
+    attributes: tuple[str, ...] = ()
+    # Those of the optional checks that are on.
+    codes: frozenset[str] = frozenset()
+    has_router: bool = False
+    # If it is known, only its pages have the router.
+    generator: Generator | None = None
 
 
 class Scanned(NamedTuple):
@@ -48,6 +64,9 @@ class Scanned(NamedTuple):
     # Links to an anchor of the page itself that is there, which need no more thought.
     settled: int = 0
     ignored: int = 0
+    # How many of the links, from the first, a click on which the site's router handles.
+    routed: int = 0
+    remarks: Sequence[Remark] = ()
 
 
 class Packed:
@@ -93,7 +112,7 @@ class TargetReader:
 
 
 def holds_links(file: str, base: Base) -> bool:
-    return is_page(file) or file.lower().endswith(".css") or (base.known and _SITEMAP.fullmatch(file) is not None)
+    return is_page(file) or other_files.may_hold_links(file, has_origin=base.known)
 
 
 class _Numbers(dict[str, int]):
@@ -173,31 +192,32 @@ def _is_own(text: str) -> bool:
     return text.lstrip(_TRIMMED)[:1] in "#?"
 
 
-def scan(root: str, base: Base, urls: UrlMapping, files: Sequence[str]) -> Batch:
-    numbers = _Numbers(base)
+def scan(settings: ScanSettings, files: Sequence[str]) -> Batch:
+    numbers = _Numbers(settings.base)
     scanned = []
     for file in files:
         try:
-            data = read_file(f"{root}/{file}")
-            if is_page(file):
-                scanned.append(_scan_page(data, urls.address(file), numbers))
-            else:
-                numbers.enter(file)
-                scanned.append(Scanned(Page(), array("I", map(numbers.number, _other_references(file, data)))))
+            data = read_file(f"{settings.root}/{file}")
+            scanned.append(
+                _scan_page(file, data, settings, numbers) if is_page(file) else _scan_other(file, data, numbers)
+            )
         except OSError as problem:
             scanned.append(Scanned(Page(problem=problem.strerror), ()))
-        except NotSitemapError:
-            # Other files have such names too.
-            scanned.append(Scanned(Page(), ()))
         except BadSitemapError as problem:
             scanned.append(Scanned(Page(problem=str(problem)), ()))
     return Batch(dict(zip(files, scanned, strict=True)), Packed(numbers.texts), Packed(numbers.targets))
 
 
-def _scan_page(data: bytes, path: str, numbers: _Numbers) -> Scanned:
+def _scan_other(file: str, data: bytes, numbers: _Numbers) -> Scanned:
+    numbers.enter(file)
+    found = (Reference(link.text, link.kind, None) for link, _, _ in other_files.links_in(file, data))
+    return Scanned(Page(), array("I", map(numbers.number, found)))
+
+
+def _scan_page(file: str, data: bytes, settings: ScanSettings, numbers: _Numbers) -> Scanned:
     document = html.parse(data)
     page = html.read_page(document)
-    numbers.enter(path, page.base_href)
+    numbers.enter(settings.urls.address(file), page.base_href)
     ignored = 0
     rare = document.select(_RARE)
     if any(element.attr(IGNORE_ATTRIBUTE) is not None for element in rare):
@@ -205,10 +225,28 @@ def _scan_page(data: bytes, path: str, numbers: _Numbers) -> Scanned:
         document.remove(f"[{IGNORE_ATTRIBUTE}]")
         ignored -= sum(1 for _ in all_references(document))
         rare = document.select(_RARE)
-    hrefs = html.anchor_hrefs(document)
+
     on_page = set() if page.base_href else {"", "#", *("#" + page.ids.replace("\0", "\0#")).split("\0")}
-    links = list(map(numbers.__getitem__, filterfalse(on_page.__contains__, hrefs)))
-    settled = len(hrefs) - len(links)
+    if "duplicate-anchor" in settings.codes:
+        on_page -= {f"#{name}" for name in page.repeated_anchors}
+    if settings.has_router and (settings.generator is None or is_made_by(document, settings.generator)):
+        routed_hrefs, hrefs = html.anchor_hrefs_by_click(document)
+    else:
+        routed_hrefs, hrefs = [], html.anchor_hrefs(document)
+    links = list(map(numbers.__getitem__, filterfalse(on_page.__contains__, routed_hrefs)))
+    routed = len(links)
+    links += map(numbers.__getitem__, filterfalse(on_page.__contains__, hrefs))
+    settled = len(routed_hrefs) + len(hrefs) - len(links)
+
+    links += _other_links(document, rare, numbers)
+    links += (numbers.number(reference) for _, reference in named_references(document, settings.attributes))
+    remarks = markup_remarks(document, file, page.base_href, settings.codes) if settings.codes else ()
+    return Scanned(page, array("I", links), settled, ignored, routed, remarks)
+
+
+def _other_links(document: html.Document, styled: list[html.Element], numbers: _Numbers) -> list[int]:
+    """All but those of `<a href>`."""
+    links: list[int] = []
     for element in document.iter_elements(_TAGS):
         tag = element.tag
         if tag in _REPEATED and (tag != "script" or element.attr("src")):
@@ -218,14 +256,7 @@ def _scan_page(data: bytes, path: str, numbers: _Numbers) -> Scanned:
         elif element.parent is not None and element.parent.closest("svg") is None:
             for link in element.select("a:not([href])"):
                 links += map(numbers.number, references(link))
-            rare += (shape for shape in painted(element) if not shape.matches(_RARE))
-    for element in rare:
+            styled += (shape for shape in painted(element) if not shape.matches(_RARE))
+    for element in styled:
         links += map(numbers.number, style_references(element))
-    return Scanned(page, array("I", links), settled, ignored)
-
-
-def _other_references(file: str, data: bytes) -> list[Reference]:
-    if file.endswith(".xml"):
-        return [Reference(url, "file", None) for url in sitemap_urls(data)]
-    found = css_urls(decode_stylesheet(data))
-    return [Reference(each.url, "anchor" if each.wants_anchor else "file", None) for each in found]
+    return links

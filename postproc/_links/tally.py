@@ -1,13 +1,17 @@
 """Go from the verdict on each target back to the files that link to it."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 from postproc._links.faults import LinkFault, LinkVerdict, Skip
-from postproc._links.scan import Batch
+from postproc._links.judge import Judge
+from postproc._links.scan import Batch, Scanned
 from postproc._patterns import Globs
+from postproc._site.page import Page
 from postproc._site.site import Site
+from postproc._suggest import page_name
 
 
 class Tally(NamedTuple):
@@ -31,28 +35,51 @@ def checked_targets(batches: Iterable[Batch], site: Site, exclude: Globs) -> set
     return targets
 
 
-def tally(batches: Iterable[Batch], verdicts: Mapping[str, LinkVerdict], site: Site, exclude: Globs) -> Tally:
-    total = ignored = unchecked = 0
+def tally(batches: Iterable[Batch], judge: Judge, exclude: Globs) -> Tally:
+    counts: Counter[str] = Counter(links=0, ignored=0, unchecked=0)
     faults: dict[LinkFault, None] = {}
     for batch in batches:
-        written = None
-        judged = list(map(verdicts.get, batch.targets.unpack()))
+        judged = list(map(judge.verdicts.get, batch.targets.unpack()))
+        written = cache(batch.written_links)
         for file, scanned in batch.files.items():
-            if file not in site.files:
+            if file not in judge.site.files:
                 continue
-            count = len(scanned.links) + scanned.settled + scanned.ignored
-            total += count
             if exclude.match(file):
-                ignored += count
+                counts["ignored"] += len(scanned.links) + scanned.settled + scanned.ignored
                 continue
-            ignored += scanned.ignored
-            for number in filter(judged.__getitem__, scanned.links):
-                verdict = judged[number]
-                if not isinstance(verdict, LinkFault):
-                    ignored += verdict is Skip.IGNORED
-                    unchecked += verdict is Skip.UNCHECKED
-                elif scanned.page.refresh is None or verdict.code != "link-through-redirect":
-                    written = written or batch.written_links()
-                    verdict.uses.setdefault(file, []).append(written(number))
+            counts["links"] += len(scanned.links) + scanned.settled
+            counts["ignored"] += scanned.ignored
+            for number, verdict in _verdicts_in(file, scanned, judged):
+                if isinstance(verdict, Skip):
+                    counts["links"] -= 1
+                    counts[verdict.value] += 1
+                else:
+                    verdict.uses.setdefault(file, []).append(written()(number))
                     faults[verdict] = None
-    return Tally(list(faults), Counter(links=total - ignored - unchecked, ignored=ignored, unchecked=unchecked))
+            for remark in scanned.remarks:
+                if fault := judge.remark_fault(file, remark):
+                    fault.uses.setdefault(file, []).append(remark.link)
+                    faults[fault] = None
+    return Tally(list(faults), counts)
+
+
+def _verdicts_in(
+    file: str, scanned: Scanned, judged: Sequence[LinkVerdict | None]
+) -> Iterator[tuple[int, LinkVerdict]]:
+    """The numbers of a file's links that have a verdict, which may depend on where the link stands."""
+    links, routed = scanned.links, scanned.routed
+    for is_routed, numbers in ((True, links[:routed]), (False, links[routed:])) if routed else ((False, links),):
+        for number in filter(judged.__getitem__, numbers):
+            verdict = judged[number]
+            assert verdict is not None
+            if isinstance(verdict, Skip):
+                yield number, verdict
+            elif not _is_expected(verdict, file, scanned.page):
+                yield number, (is_routed and verdict.on_click) or verdict
+
+
+def _is_expected(fault: LinkFault, file: str, page: Page) -> bool:
+    if fault.code == "link-through-redirect":
+        return page.refresh is not None
+    # A stock 404 page names itself, and its translations, by URLs that need not exist.
+    return fault.code == "broken-link" and page_name(file) == "404" == page_name(fault.url)

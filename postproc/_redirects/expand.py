@@ -18,14 +18,19 @@ from postproc._urls import (
     Url,
     extension,
     file_for,
+    folder_of,
     is_compressed_copy,
+    is_index,
     is_page,
+    page_stem,
     path_fault,
     paths_for,
 )
 
 # The paths of the previous release, read only if a pattern needs them.
 Previous = Callable[[], Collection[str]]
+
+_INDEX_IN_INDEX = "/index/index.html"
 
 
 class Expansion(NamedTuple):
@@ -53,6 +58,12 @@ def why_not_backwards(pattern: PatternRule) -> str | None:
 def _is_beside(file: str, pattern: Pattern) -> bool:
     """Some hosts serve `new.html` at `new/` too, but that does not put it in the folder of `new/*`."""
     return bool(pattern.captures) and pattern.literals[0] == file.removesuffix(".html") + "/"
+
+
+def _without_index_folder(source: Url, target_file: str) -> Url:
+    """`"*/" = "*.html"` reads `guide/index.html` as `guide/index/`, but that page's old URL was `guide/`."""
+    made_up = f"/{file_for(source.path)}".endswith(_INDEX_IN_INDEX) and not f"/{target_file}".endswith(_INDEX_IN_INDEX)
+    return source._replace(path=folder_of(page_stem(source.path))) if made_up and is_index(target_file) else source
 
 
 class _Expander:
@@ -88,6 +99,9 @@ class _Expander:
             place = self.config.at_target(pattern.entry, f"for {source}")
             hint = f"add an exact rule for {source}"
             raise invalid([Finding("invalid-config", str(problem), (place,), help=hint)]) from None
+        # Where the pattern ends in a capture, the user has not said how the target ends.
+        if not pattern.target.path.literals[-1] and pattern.target.path.captures:
+            target = self.served.published(target)
         self.work += 1
         if self.work > _limits.REDIRECTS:
             message = f"the patterns expand past the limit of {_limits.REDIRECTS:,} redirects"
@@ -103,7 +117,7 @@ class _Expander:
         while pending:
             file, used = pending.popleft()
             for pattern, values in self.target_readings(file, by_target, used):
-                rule = self.rule(pattern, pattern.source.fill(values), values)
+                rule = self.rule(pattern, _without_index_folder(pattern.source.fill(values), file), values)
                 if rule is None:
                     continue
                 old = file_for(rule.source.path)

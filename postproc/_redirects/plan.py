@@ -74,7 +74,7 @@ def plan_redirects(served: ServedSite, previous: Previous | None = None) -> Plan
     if unusable := [finding for finding in claims.findings if finding.code == "invalid-config"]:
         raise invalid(unusable)
 
-    findings = [*claims.findings, *check_targets(config, declared, [*rules, *_wildcard_examples(declared)])]
+    findings = [*claims.findings, *check_targets(served, declared, [*rules, *_wildcard_examples(declared)])]
     agreed = {}
     for file, rule in claims.over_existing:
         if _agrees(declared, file, rule):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from postproc._config.model import Config, Rule, entries_of
+from postproc._config.model import Rule, entries_of
 from postproc._findings import Finding, Suggestion
 from postproc._redirects import hints
 from postproc._served.explain import (
@@ -16,12 +16,13 @@ from postproc._served.explain import (
     suggest_file,
 )
 from postproc._served.resolver import Landing, Resolver
+from postproc._served.served_site import ServedSite
 from postproc._site.site import unreadable
 from postproc._urls import BadUrlError, Url, decode, file_for, is_page, readable
 
 
-def check_targets(config: Config, resolver: Resolver, rules: Iterable[Rule]) -> Iterator[Finding]:
-    site = resolver.site
+def check_targets(served: ServedSite, resolver: Resolver, rules: Iterable[Rule]) -> Iterator[Finding]:
+    config, site = served.config, served.site
     faults: dict[tuple[str, Url], list[Rule]] = {}
     loops: dict[frozenset[str], Finding] = {}
     known_loops: dict[int, object] = {}
@@ -44,7 +45,7 @@ def check_targets(config: Config, resolver: Resolver, rules: Iterable[Rule]) -> 
     yield from loops.values()
     yield from (unreadable(site.listing, file, problem) for file, problem in problems.items())
     for (code, url), at_fault in faults.items():
-        yield _finding(config, resolver, code, url, at_fault)
+        yield _finding(served, resolver, code, url, at_fault)
 
 
 def _owns_fragment(rule: Rule, landing: Landing) -> bool:
@@ -52,12 +53,12 @@ def _owns_fragment(rule: Rule, landing: Landing) -> bool:
     return landing.fragment_hop is None or landing.fragment_hop.rule is None
 
 
-def _finding(config: Config, resolver: Resolver, code: str, url: Url, rules: list[Rule]) -> Finding:
-    site, first = resolver.site, rules[0]
+def _finding(served: ServedSite, resolver: Resolver, code: str, url: Url, rules: list[Rule]) -> Finding:
+    config, site, first = served.config, served.site, rules[0]
     landing, hops = resolver.follow(first.target), first_hops(resolver, first.target)
     if landing.file is None:
         message, label = f"{url} is not in the site", "no such page"
-        suggestion = _from_old_page(resolver, first) or suggest_file(site, landing.url)
+        suggestion = _from_old_page(resolver, first) or suggest_file(served, landing.url)
         hint = offer(suggestion, "point the rule at a page that exists, or remove it")
         hint = (None if hops else hints.of_dead_target(resolver.base, site, first)) or hint
     else:

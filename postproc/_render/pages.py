@@ -111,7 +111,7 @@ class _Renderer:
         return insert(content, element, root, before_scripts=before_scripts) or element.encode() + content
 
     def canonical(self, file: str, rule: Rule) -> str:
-        target = rule.target._replace(fragment="")
+        target = self.served.published(rule.target._replace(fragment=""))
         if target.external:
             return encode_loosely(str(target)) if is_web(target) else ""
         if self.served.base.known:

@@ -60,7 +60,7 @@ class _TargetCheck:
             message = f"hand-written rules go round in a loop, through {start}"
             yield Finding(_CODE, message, tuple(places), help="point one of them at a real page", url=str(start))
         for url, places in dead_ends.items():
-            suggestion = suggest_file(self._served.site, url)
+            suggestion = suggest_file(self._served, url)
             hint = offer(suggestion, "point the rule at a page that exists, or remove it")
             message = f"a hand-written rule leads to {url}, which is not in the site"
             yield Finding(_CODE, message, tuple(places), help=hint, url=str(url), suggestion=suggestion)

@@ -6,11 +6,12 @@ from itertools import islice
 from postproc._config.model import Config
 from postproc._findings import Finding, Location, Suggestion, counted
 from postproc._served.resolver import Hop, Landing, Resolver
+from postproc._served.served_site import ServedSite
 from postproc._site.locate import locate_redirect
 from postproc._site.page import anchor_name
 from postproc._site.site import Site
 from postproc._suggest import NearNames, differ_in_numbers
-from postproc._urls import Url, decode, encode, file_for
+from postproc._urls import Url, decode, encode
 
 # Evidence is for people, and a long chain under each of many findings would be quadratic.
 MOST_HOPS = 12
@@ -64,13 +65,15 @@ def loop_finding(config: Config, site: Site, loop: tuple[Hop, ...]) -> Finding:
     )
 
 
-def suggest_file(site: Site, url: Url) -> Suggestion | None:
-    found = site.near.find(url.path)
-    if found is None or found[0] == url.path:
+def suggest_file(served: ServedSite, url: Url) -> Suggestion | None:
+    found = served.site.near.find(url.path)
+    if found is None:
         return None
-    path, only_case = found
-    file = file_for(path) if path.endswith("/") else path
-    fragment = url.fragment if site.has_anchor(file, url.fragment) else ""
+    file, only_case = found
+    path = served.published_path(file)
+    if path == url.path:
+        return None
+    fragment = url.fragment if served.site.has_anchor(file, url.fragment) else ""
     return Suggestion(str(Url(path, url.query, fragment)), only_case, "another letter case" if only_case else None)
 
 

@@ -5,17 +5,19 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
-from postproc._config.model import Config
+from postproc._config.model import Config, StatedSettings
 from postproc._findings import Finding, invalid
+from postproc._generators import Router
 from postproc._hosts.model import Host, Omission
-from postproc._hosts.url_mapping import UrlMapping, UrlSettings
+from postproc._hosts.url_mapping import BARE, FILE_NAME, SLASH, UrlMapping, UrlSettings
 from postproc._served.hand_rules import HandRules
 from postproc._served.host_file import HostFile, read_further_rules, read_host_file, read_published_host_file
+from postproc._served.inference import Inferred, LinkStyle, SiteSample
 from postproc._served.resolver import Resolver, Routes
 from postproc._site.listing import Listing, list_site
 from postproc._site.page import Page
 from postproc._site.site import Site
-from postproc._urls import Base, folder_of, is_index, is_page
+from postproc._urls import Base, Url, folder_of, is_index, is_page, page_stem
 
 
 @dataclass(frozen=True)
@@ -34,12 +36,14 @@ class ServedSite:
     host_file: HostFile | None
     # What people wrote into that file, and into any other that the host reads.
     hand_rules: HandRules
+    # The pages from which settings that nobody stated are inferred.
+    sample: SiteSample
     # Every page, if a command has parsed them all. Otherwise `site` reads each one when it is asked for.
     parsed_pages: Mapping[str, Page] | None = None
 
     @cached_property
     def urls(self) -> UrlMapping:
-        return self.host.url_mapping(self.settings)
+        return replace(self.host.url_mapping(self.settings), index_files=self.config.stated.index_files)
 
     @cached_property
     def site(self) -> Site:
@@ -66,47 +70,108 @@ class ServedSite:
 
     def with_config(self, config: Config) -> "ServedSite":
         """The same files under an edited config."""
-        return replace(_current_site(self.listing, config), parsed_pages=self.parsed_pages)
+        return replace(_current_site(self.listing, self.sample, config), parsed_pages=self.parsed_pages)
+
+    @property
+    def router(self) -> Router | None:
+        """What the site's scripts get wrong when they handle a click, if they do."""
+        stated, generator = self.config.stated.client_routing, self.sample.generator
+        known = generator and generator.router
+        return None if stated is False else known or (Router() if stated else None)
 
     @cached_property
-    def _has_folder_urls(self) -> bool:
-        pages = [file for file in self.site.files if is_page(file)]
-        return 2 * sum(is_index(file) and "/" in file for file in pages) > len(pages)
+    def _link_style(self) -> LinkStyle:
+        page, index = self.sample.link_style(self.base)
+        if index is None:
+            pages = [file for file in self.site.files if is_page(file)]
+            is_made_of_folders = 2 * sum(is_index(file) and "/" in file for file in pages) > len(pages)
+            index = SLASH if is_made_of_folders or page == BARE else FILE_NAME
+        return LinkStyle(page, index)
 
     def published_path(self, file: str) -> str:
-        """The path by which the site itself calls a file."""
-        return folder_of(file) if self._has_folder_urls and is_index(file) and "/" in file else file
+        """The path by which the site itself calls a file, if the host serves the file there."""
+        is_folder = self.urls.is_index(file)
+        if not is_folder and not file.endswith(".html"):
+            return file
+        style = self._link_style.folder if is_folder else self._link_style.page
+        stem = folder_of(file)[:-1] if is_folder else page_stem(file)
+        slashed = stem and f"{stem}/"
+        for path in [stem, slashed] if style == BARE else [slashed] if style == SLASH else []:
+            # A file that is not there yet, such as a redirect page, is taken to have its URLs to itself.
+            found = self.urls.serve(path, self.site.files) or self.urls.serve(path, (file,))
+            if found is not None and found.file == file:
+                return path
+        return file
+
+    def published(self, url: Url) -> Url:
+        """A URL that postproc has chosen, spelt as the site spells the file that it reaches."""
+        found = None if url.external else self.urls.serve(url.path, self.site.files)
+        return url if found is None else url._replace(path=self.published_path(found.file))
+
+    @property
+    def likely_address(self) -> Inferred | None:
+        """The full address that the site gives for itself, if that fits the sub-path in effect."""
+        address = self.sample.canonical_base or self.sample.sitemap_base
+        if address is None or not self.sample.has_links_from_root:
+            return address
+        return address if Base.parse(address.value).path == self.base.path else None
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        """One note with all that was assumed, and how to state it."""
+        stated, generator = self.config.stated, self.sample.generator
+        assumed = {}
+        if self.base != stated.base:
+            assumed[f'base_url = "{self.base.shown}"'] = f"is served under {self.base.shown}"
+        if self.settings.clean_urls and not (stated.has_host or stated.url_settings.clean_urls):
+            assumed["clean_urls = true"] = "serves page.html as page"
+        if stated.client_routing is None and generator and generator.router:
+            assumed["client_routing = true"] = f"lets {generator.name} handle clicks"
+        if not assumed:
+            return ()
+        hint = f"state it with {', '.join(assumed)} in [site], or run `postproc init`"
+        return (f"assumed that the site {' and '.join(assumed.values())}; {hint}",)
 
 
 def read_served_site(root: Path, config: Config, *, is_old_release: bool = False) -> ServedSite:
     """An old release is taken as it was published: the config's redirects, and the project's, are not part of it."""
     listing = list_site(root)
-    return _old_site(listing, config) if is_old_release else _current_site(listing, config)
+    return (_old_site if is_old_release else _current_site)(listing, SiteSample(listing), config)
 
 
-def _current_site(listing: Listing, config: Config) -> ServedSite:
-    host, base = config.stated.host, config.stated.base
+def _base_and_settings(stated: StatedSettings, sample: SiteSample) -> tuple[Base, UrlSettings]:
+    """A stated value always wins."""
+    sub_path = None if stated.has_base else sample.sub_path
+    base = Base(path=sub_path.value) if sub_path else stated.base
+    settings = stated.url_settings
+    if not stated.has_host and settings.clean_urls is None and sample.clean_urls(base):
+        settings = settings._replace(clean_urls=True)
+    return base, settings
+
+
+def _current_site(listing: Listing, sample: SiteSample, config: Config) -> ServedSite:
+    host = config.stated.host
+    base, settings = _base_and_settings(config.stated, sample)
     host_file = read_host_file(config, listing, base)
     rule_file = host_file or read_published_host_file(host, listing, base, managed=config.exists)
-    settings = config.stated.url_settings
     hand_rules = HandRules.none()
     if rule_file is not None:
         _require_agreement(config, rule_file)
         settings = _with_file_settings(settings, rule_file)
         files = [rule_file.written, *read_further_rules(config, listing, rule_file.language)]
         hand_rules = HandRules(files, rule_file.language, base)
-    return ServedSite(config, listing, base, host, settings, host_file, hand_rules)
+    return ServedSite(config, listing, base, host, settings, host_file, hand_rules, sample)
 
 
-def _old_site(listing: Listing, config: Config) -> ServedSite:
-    host, base = config.stated.host, config.stated.base
+def _old_site(listing: Listing, sample: SiteSample, config: Config) -> ServedSite:
+    host = config.stated.host
+    base, settings = _base_and_settings(config.stated, sample)
     # A host file outside the folder holds today's rules, so only its settings count.
     own_file = read_published_host_file(host, listing, base, managed=False)
-    settings = config.stated.url_settings
     if settings_file := own_file or read_host_file(config, listing, base):
         settings = _with_file_settings(settings, settings_file)
     hand_rules = own_file.hand_rules if own_file else HandRules.none()
-    return ServedSite(replace(config, saved=None), listing, base, host, settings, own_file, hand_rules)
+    return ServedSite(replace(config, saved=None), listing, base, host, settings, own_file, hand_rules, sample)
 
 
 def _with_file_settings(stated: UrlSettings, host_file: HostFile) -> UrlSettings:

@@ -19,6 +19,9 @@ SPACE = " \t\n\r\f"
 # From the HTML standard's "shared declarative refresh steps".
 _REFRESH = re.compile(r"\s*(?=[\d.])(\d*)[\d.]*(?:(?=[;,\s])\s*[;,]?\s*(?:url\s*=\s*)?(.*))?", re.I | re.S | re.A)
 _NAVIGATION = re.compile(r"location(?:\.href)?\s*=(?!=)|location\.(?:replace|assign)\s*\(")
+_PAGE_MARK = re.compile(rb"""<meta\s[^<>]*name=["']?postproc["'\s>]""")
+_CLICKED = turbohtml.XPath("//a[not(@download) and (not(@target) or @target='' or @target='_self')]/@href")
+_NOT_CLICKED = turbohtml.XPath("//a[@download or (@target and @target!='' and @target!='_self')]/@href")
 _IDS = turbohtml.XPath("//@id")
 _HREFS = turbohtml.XPath("//a/@href")
 
@@ -37,6 +40,11 @@ def parse(data: bytes | str, *, spans: bool = False) -> Document:
     return document
 
 
+def has_page_mark(data: bytes) -> bool:
+    """Whether this looks like one of postproc's redirect pages, without parsing it."""
+    return b"postproc" in data and _PAGE_MARK.search(data) is not None
+
+
 def source_text(data: bytes, document: Document) -> str:
     """The text to which the document's offsets refer."""
     text: str = webencodings.decode(data, document.encoding or "utf-8")[0]
@@ -46,6 +54,11 @@ def source_text(data: bytes, document: Document) -> str:
 def anchor_hrefs(document: Document) -> list[str]:
     """The bulk of a page's links, without a Python object for each element."""
     return cast("list[str]", _HREFS(document))
+
+
+def anchor_hrefs_by_click(document: Document) -> tuple[list[str], list[str]]:
+    """Those that open in the same tab, which a router takes over; and the others."""
+    return cast("list[str]", _CLICKED(document)), cast("list[str]", _NOT_CLICKED(document))
 
 
 def read_refresh(meta: Element) -> tuple[bool, str] | None:
@@ -66,7 +79,7 @@ def read_page(document: Document) -> Page:
     title = next((each.text for each in document.select("title") if each.namespace is turbohtml.Namespace.HTML), "")
     bases = [each for each in document.select("base[href]") if each.namespace is turbohtml.Namespace.HTML]
     ids = cast("list[str]", _IDS(document))
-    ids += (element.attr("name") or "" for element in document.select("a[name]"))
+    ids += (name for each in document.select("a[name]") if (name := each.attr("name")) and name != each.attr("id"))
     marked = document.select('meta[name="postproc"]') + document.select("script[data-postproc]")
     return Page(
         "\0".join(ids),

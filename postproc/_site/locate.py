@@ -1,61 +1,87 @@
 """Find where a URL stands in a file. Only failures need this, so it parses the file a second time."""
 
+import os
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
-from html import escape, unescape
+from html import escape
+from itertools import chain
 
 from postproc._findings import Location
-from postproc._site import html
-from postproc._site.css import css_urls, decode_stylesheet
-from postproc._site.references import IGNORE_ATTRIBUTE, Reference, WrittenLink, all_references
+from postproc._site import html, other_files
+from postproc._site.references import (
+    IGNORE_ATTRIBUTE,
+    Reference,
+    WrittenLink,
+    all_references,
+    empty_references,
+    named_references,
+)
 from postproc._site.site import Site, read_file
+from postproc._site.sitemap import BadSitemapError
 from postproc._text import SourceText
 from postproc._urls import is_page
 
 _VALUE_START = re.compile(r"""[^=]*=\s*(["']?)\s*""")
-_CSS_START = re.compile(r"""(?:url\(\s*)?["']?\s*""", re.IGNORECASE)
-_XML_LOCATION = re.compile(r"<(?:\w+:)?loc>\s*(?:<!\[CDATA\[\s*)?([^<]*?)\s*(?:<|\]\]>)")
+# How far the next URL of a feed, a sitemap or a stylesheet is looked for.
+_LONGEST_GAP = 100_000
 
 
 def trimmed(text: str) -> str:
     return text.strip(html.SPACE)
 
 
-def locate(name: str, wanted: Collection[WrittenLink]) -> Iterator[tuple[WrittenLink, Location]]:
-    """Each place in the file `name` that holds one of the `wanted` links."""
-    try:
+def locate(
+    name: str, wanted: Collection[WrittenLink], attributes: Sequence[str] = ()
+) -> Iterator[tuple[WrittenLink, Location]]:
+    """Each place in the file `name` that holds one of the `wanted` links. `attributes` may hold some too."""
+    with suppress(OSError, BadSitemapError):
         data = read_file(name)
-    except OSError:
-        return
-    if is_page(name):
-        yield from sorted(_in_page(name, data, wanted), key=lambda found: (found[1].line or 0, found[1].column or 0))
-    elif name.lower().endswith(".css"):
-        source = SourceText(name, decode_stylesheet(data).replace("\f", " "))
-        for found in css_urls(source.text):
-            if (key := WrittenLink("anchor" if found.wants_anchor else "file", found.url)) in wanted:
-                start = _skip(_CSS_START, source.text, source.offset(found.line, found.column))
-                yield key, source.span(start, start + len(found.url), text=trimmed(found.url))
-    elif not name.endswith(".gz"):
-        source = SourceText(name, data.decode("utf-8-sig", "replace"))
-        for match in _XML_LOCATION.finditer(source.text):
-            if (key := WrittenLink("file", unescape(match[1]))) in wanted:
-                yield key, source.span(*match.span(1), text=key.text)
+        if not is_page(name):
+            yield from _in_other_file(name, data, wanted)
+            return
+        found = _in_page(name, data, wanted, attributes)
+        yield from sorted(found, key=lambda each: (each[1].line or 0, each[1].column or 0))
 
 
-def _skip(expression: re.Pattern[str], text: str, start: int) -> int:
-    match = expression.match(text, start)
-    return match.end() if match else start
+def _in_other_file(name: str, data: bytes, wanted: Collection[WrittenLink]) -> Iterator[tuple[WrittenLink, Location]]:
+    file = name.replace(os.sep, "/")
+    source = SourceText(name, other_files.text_of(file, data))
+    # A whole feed may be one line, so each search goes on from the last.
+    resume = 0
+    for link, line, column in other_files.links_in(file, data):
+        url, start = trimmed(link.text), max(source.offset(line, column), resume)
+        span = _find(source.text, url, start, start + _LONGEST_GAP + len(url))
+        if span is not None:
+            resume = span[1]
+        if link in wanted:
+            yield link, source.span(*(span or (start, start + len(url))), text=url)
 
 
-def _in_page(name: str, data: bytes, wanted: Collection[WrittenLink]) -> Iterator[tuple[WrittenLink, Location]]:
+def _find(text: str, url: str, start: int, end: int) -> tuple[int, int] | None:
+    """Where a URL is written, as it is or with HTML's escapes."""
+    for written in (url, escape(url, quote=False)):
+        at = text.find(written, start, end)
+        # Skip a match that is only the end of a longer URL.
+        while at > start and text[at - 1] not in "(\"',=;:>[ \t\n":
+            at = text.find(written, at + 1, end)
+        if at >= 0:
+            return at, at + len(written)
+    return None
+
+
+def _in_page(
+    name: str, data: bytes, wanted: Collection[WrittenLink], attributes: Sequence[str]
+) -> Iterator[tuple[WrittenLink, Location]]:
     document = html.parse(data, spans=True)
     source = SourceText(name, html.source_text(data, document))
     document.remove(f"[{IGNORE_ATTRIBUTE}]")
     # One attribute may hold a URL several times; each search goes on from the last.
     last: tuple[html.Element | None, str | None] = (None, None)
     resume = 0
-    for element, reference in all_references(document, {text for _, text in wanted}):
+    found = chain(all_references(document, {link.text for link in wanted}), named_references(document, attributes))
+    for element, reference in chain(found, empty_references(document) if WrittenLink("empty", "") in wanted else ()):
         if (key := WrittenLink(reference.kind, reference.text)) in wanted:
             resume = resume if (element, reference.attribute) == last else 0
             last = (element, reference.attribute)
@@ -76,17 +102,9 @@ def _span(text: str, element: html.Element, reference: Reference, resume: int) -
         span = place.attrs.get(reference.attribute, place.start_tag)
         value = _VALUE_START.match(text, span.start_offset, span.end_offset)
         start, end = (value.end(), span.end_offset - len(value[1])) if value else (span.start_offset, span.end_offset)
-        if element.attr(reference.attribute) == reference.text:
+        if element.attr(reference.attribute) == reference.text or reference.kind == "empty":
             return start, max(start, start + len(text[start:end].rstrip()))
-    url = trimmed(reference.text)
-    for written in (url, escape(url, quote=False)):
-        at = text.find(written, max(start, resume), end)
-        # Skip a match that is only the end of a longer URL.
-        while at > start and text[at - 1] not in "(\"',=; \t\n":
-            at = text.find(written, at + 1, end)
-        if at >= 0:
-            return at, at + len(written)
-    return start, end
+    return _find(text, trimmed(reference.text), max(start, resume), end) or (start, end)
 
 
 def locate_redirect(site: Site, file: str, label: str) -> Location:

@@ -1,5 +1,6 @@
 """What postproc knows about one page."""
 
+from collections import Counter
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import NamedTuple
@@ -39,6 +40,10 @@ class Page(NamedTuple):
     def anchors(self) -> frozenset[str]:
         return _anchor_set(self.ids)
 
+    @property
+    def repeated_anchors(self) -> frozenset[str]:
+        return _repeated_anchors(self.ids)
+
     def has_anchor(self, fragment: str) -> bool:
         """Whether a browser finds a place to scroll to. An unreadable page gets the benefit of the doubt."""
         name = anchor_name(fragment)
@@ -55,3 +60,8 @@ def anchor_name(fragment: str) -> str:
 @lru_cache(maxsize=256)
 def _anchor_set(ids: str) -> frozenset[str]:
     return frozenset(ids.split("\0")) - {""}
+
+
+@lru_cache(maxsize=256)
+def _repeated_anchors(ids: str) -> frozenset[str]:
+    return frozenset(name for name, count in Counter(ids.split("\0")).items() if name and count > 1)

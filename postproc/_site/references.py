@@ -1,7 +1,7 @@
 """Which attributes of which elements a browser follows."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -44,6 +44,7 @@ class Reference(NamedTuple):
 
     text: str
     # "anchor": looked up. "file": not looked up. "element": looked up, and on its own it ignores <base>.
+    # "empty": there is no URL.
     kind: str
     # None for the text of the element.
     attribute: str | None
@@ -91,8 +92,7 @@ def _attribute_references(element: Element) -> Iterator[Reference]:
         if (text := element.attr(attribute)) and text.strip(html.SPACE) and not _is_in_picture(element):
             yield Reference(text, "file", attribute)
     if (attribute := _SRCSET.get(tag)) and (text := element.attr(attribute)):
-        for candidate in _CANDIDATE.finditer(text.rstrip(html.SPACE + ",")):
-            yield Reference(candidate[1], "file", attribute)
+        yield from (Reference(url, "file", attribute) for url in _srcset_urls(text))
 
 
 def style_references(element: Element) -> Iterator[Reference]:
@@ -118,6 +118,28 @@ def all_references(root: Document, hrefs: Container[str] | None = None) -> Itera
             yield from ((element, reference) for reference in references(element))
     for element in dict.fromkeys(chain(root.select(STYLED), *map(painted, root.select("svg")))):
         yield from ((element, reference) for reference in style_references(element))
+
+
+def named_references(root: Document, attributes: Sequence[str]) -> Iterator[tuple[Element, Reference]]:
+    """Those in the attributes that `[check] attributes` names. One that ends in `srcset` holds a list."""
+    for attribute in attributes:
+        for element in root.select("[" + re.sub(r"[.:]", r"\\\g<0>", attribute) + "]"):
+            text = element.attr(attribute) or ""
+            is_known = any(known.attribute == attribute for known in references(element))
+            if text.strip(html.SPACE) and not is_known:
+                texts = _srcset_urls(text) if attribute.endswith("srcset") else [text]
+                yield from ((element, Reference(url, "file", attribute)) for url in texts)
+
+
+def empty_references(root: Document) -> Iterator[tuple[Element, Reference]]:
+    for element in root.select("[href], [src]"):
+        for attribute in ("href", "src"):
+            if (text := element.attr(attribute)) is not None and not text.strip(html.SPACE) and element.tag != "base":
+                yield element, Reference("", "empty", attribute)
+
+
+def _srcset_urls(text: str) -> list[str]:
+    return [candidate[1] for candidate in _CANDIDATE.finditer(text.rstrip(html.SPACE + ","))]
 
 
 def _is_in_picture(element: Element) -> bool:

@@ -146,4 +146,5 @@ HOST = Host(
         per_folder=True,
         included_in="the `<VirtualHost>`",
     ),
+    known_by=(".htaccess",),
 )

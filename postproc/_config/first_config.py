@@ -1,0 +1,31 @@
+"""The text of the config that `init` writes."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import tomlkit
+
+from postproc._config.load import VERSION
+from postproc._text import printable
+
+
+class Setting(NamedTuple):
+    """One key of `[site]`, and why it has this value. One that is not certain is written as a comment."""
+
+    key: str
+    value: str | bool
+    evidence: str
+    is_certain: bool = True
+
+    @property
+    def line(self) -> str:
+        return f"{self.key} = {tomlkit.item(self.value).as_string()}"
+
+
+def first_config(settings: Iterable[Setting], imports: Iterable[str]) -> str:
+    lines = [f"version = {VERSION}", "", "[site]"]
+    for setting in settings:
+        lines += (f"# {printable(setting.evidence)}", setting.line if setting.is_certain else f"# {setting.line}")
+    lines += ("", "[redirects]", '# "old.html" = "new.html"')
+    lines += (f"# To bring existing redirects along: {printable(command)}" for command in imports)
+    return "".join(f"{line}\n" for line in lines)

@@ -1,0 +1,40 @@
+"""The pages that no other page links to."""
+
+from collections.abc import Iterable
+from functools import cache
+
+from postproc._findings import Finding, Location
+from postproc._links.faults import Described, LinkFault
+from postproc._links.scan import Batch, TargetReader
+from postproc._patterns import Globs
+from postproc._redirects.plan import Plan
+from postproc._suggest import page_name
+from postproc._urls import INDEX_FILE, Url, is_page, paths_for
+
+
+def orphan_faults(batches: Iterable[Batch], plan: Plan, left_out: Iterable[Globs]) -> list[LinkFault]:
+    """A link from a sitemap or a feed does not count, since a reader cannot click it. One through a redirect does."""
+    served, reader = plan.served, TargetReader(plan.served.base)
+    site = served.site
+
+    @cache
+    def file_reached(address: str) -> str | None:
+        url = reader.url(address)
+        return url and plan.resolver.follow(url).file
+
+    linked = {INDEX_FILE, file_reached("/")}
+    for batch in batches:
+        targets = batch.targets.unpack()
+        for file, scanned in batch.files.items():
+            if is_page(file) and file in site.files:
+                linked |= {file_reached(targets[number].partition("#")[0]) for number in scanned.links} - {file}
+    faults = []
+    for file in sorted(filter(is_page, site.files - linked)):
+        is_left_out = any(globs.match(path) for globs in left_out for path in paths_for(file))
+        if not is_left_out and page_name(file) != "404" and plan.resolver.follow(Url(file)).last_hop is None:
+            url = str(Url(served.published_path(file)))
+            place = Location(served.listing.on_disk(file), text=url, label="no page links here")
+            hint = "link to it, remove it, or list it under [check] ignore"
+            finding = Finding("orphan-page", f"no other page links to {url}", (place,), help=hint)
+            faults.append(LinkFault("orphan-page", url, Described(finding, None), {file: []}))
+    return faults
