@@ -16,13 +16,19 @@ from postproc._config.load import parse_config
 SUB_PATH = ("--base-url", "https://example.org/docs/")
 
 
+def _target(value):
+    if isinstance(value, str):
+        return value
+    return (value["to"], value["status"]) if "status" in value else value["to"]
+
+
 def convert(project, name, text, *options):
     """The rules, as target or (target, status) by source; and the reasons for the rest, by line."""
     result = project.write({name: text}).run("import", name, *options)
     assert result.status == 0, result.err
     parse_config(Path("redirects.toml"), result.out)
     table = tomli.loads(result.out)["redirects"]
-    rules = {old: new if isinstance(new, str) else (new["to"], new["status"]) for old, new in table.items()}
+    rules = {old: _target(new) for old, new in table.items()}
     reported = re.findall(r"^\S+:(\d+): (.*)", result.err, re.MULTILINE)
     assert f" converted, {len(reported)} reported" in result.err
     return rules, {int(line): why for line, why in reported}
@@ -62,6 +68,11 @@ def firebase(destination, **more):
         (firebase("/b#:e", source="/a/:e"), {"a/{e}": "b#{e}"}),
         (firebase("/b/:n/:2", regex="^/a/(?P<n>[^/]+)/(.+)$"), {"a/{part1}/*": "b/{part1}/*"}),
         (("firebase.json", '//\n{"redirects": [{"source": "/a", /* } */ "destination": "//b"}]}'), {"a": "//b"}),
+        ((".htaccess", "RedirectMatch 301 (.*)/a.html $1/b.html"), {"*/a.html": "*/b.html", "a.html": "b.html"}),
+        ((".htaccess", "RewriteRule ^(.*)/a$ /$1/b [R=301]"), {"*/a": "*/b"}),
+        ((".htaccess", "RedirectMatch 301 ^/a/([^/]*)$ /b/$1"), {"a/{part1}": "b/{part1}", "a/": "b/"}),
+        ((".htaccess", "RedirectMatch 301 ^/a/([^/]*)/c$ /b/$1"), {"a/{part1}/c": "b/{part1}"}),
+        ((".htaccess", "RedirectMatch 301 \\.php$ /b"), {"*.php": "b"}),
         ((".htaccess", "RewriteBase /x\nRewriteRule ^a$ b? [R,NC]"), {"a": ("x/b", 302)}),
         (("book.toml", '[output.html.redirect]\n"/a/%.html#x" = "c.html#y"'), {"a/%25.html#x": "a/c.html#y"}),
         (("book.toml", '[output.html.redirect]\n"a/b.html" = "../../up.html"'), {"a/b.html": "../../up.html"}),
@@ -83,7 +94,6 @@ def test_converted(project, file, expected):
         (("_redirects", "# note\n/* /index.html 200"), 2, "rewrite"),
         (("_redirects", "/a id=:id /b/:id"), 1, "condition"),
         (("_redirects", "/a /b 302 Country=de"), 1, "condition"),
-        (("_redirects", "/a"), 1, "no target"),
         (("_redirects", "/a?x=1 /b"), 1, "query"),
         (("_redirects", "/a /a/"), 1, "its own source"),
         (("_redirects", "https://old.test/* /:splat"), 1, "--base-url"),
@@ -100,12 +110,14 @@ def test_converted(project, file, expected):
         (firebase("/b", source="/" + "{a,b}" * 40), 1, "alternatives"),
         ((".htaccess", "RewriteCond %{HTTPS} off\nRewriteRule ^a$ /b [R]"), 2, "condition"),
         ((".htaccess", "RewriteRule ^a$ /b [L]"), 1, "rewrite"),
-        ((".htaccess", "RewriteRule ^/a$ /b [R]"), 1, "never matches"),
         ((".htaccess", "RewriteRule ^a$ https://%{HTTP_HOST}/b"), 1, "HTTP_HOST"),
         ((".htaccess", "<If true>\nRedirect /a /b\n</If>"), 2, "only within"),
         ((".htaccess", "Redirect gone /a"), 1, "gone"),
         (("mkdocs.yml", "plugins:\n- redirects:\n    redirect_maps:\n      a.md: b.html"), 4, "Markdown"),
-        (("redirects.txt", "a b.rst c.rst"), 1, "quotes"),
+        (("conf.py", "from elsewhere import redirects"), 1, "comes from elsewhere"),
+        (("conf.py", "import json\nredirects, more = load()"), 2, "never run"),
+        (("conf.py", "try:\n  from a import b as redirects\nexcept ImportError:\n  pass"), 1, "never run"),
+        (("conf.py", "def setup(app):\n  app.config.redirects = x"), 1, "never run"),
         (("conf.py", "redirects = {\n'a': open('ran', 'w')}"), 2, "never run"),
         (("conf.py", "if x:\n  redirects = {'a': 'b'}"), 2, "block"),
         (("conf.py", "rediraffe_redirects = 'gone.txt'"), 1, "--from rediraffe"),
@@ -131,6 +143,57 @@ def test_patterns_that_overlap_in_part(project):
     rules, reported = convert(project, "_redirects", "/:l/a /x\n/:l/b /y\n/:l/:p /z\n/en/:p /w")
     assert (list(rules), list(reported)) == (["{l}/a", "{l}/b", "en/{p}"], [3])
     assert re.search(r"en/\{p\}.*# wins over /:l/", project.run("import", "_redirects").out)
+
+
+@pytest.mark.parametrize("target", ["/b", "https://other.example/b"])
+def test_a_rule_with_and_without_its_slash_is_one_rule(project, target):
+    text = f"/a {target}\n/a/ {target}/\n/a/index.html {target}\n/a {target}\n/a/ {target} 302"
+    rules, reported = convert(project, "_redirects", text)
+    assert (list(rules), list(reported)) == (["a"], [4, 5])
+    assert "merged 2 rules" in project.run("import", "_redirects", "--write").err
+    assert "0 rules added" in project.run("import", "_redirects", "--write").err
+
+
+@pytest.mark.parametrize(
+    "file",
+    [
+        ("_redirects", "/old/* /new/:splat 301"),
+        ("_redirects", "/old/:name /new/:name 301"),
+        (".htaccess", "Redirect 301 /old/ /new/"),
+        ("nginx.conf", "rewrite ^/old/(.*) /new/$1 permanent;"),
+        ("redirects.json", '{"/old/*": "/new/*"}'),
+        vercel("/old/:path*", "/new/:path*"),
+    ],
+)
+def test_an_imported_folder_move_keeps_its_images_and_scripts(project, file):
+    project.site({"index.html": page(), "new/a.html": page(), "new/install.sh": "x"}, '[site]\nhost = "netlify"\n')
+    assert project.write(dict([file])).run("import", file[0], "--write").status == 0
+    assert project.run("apply", "site").status == 0
+    assert "/old/install.sh /new/install.sh 301" in project.read("site/_redirects")
+
+
+@pytest.mark.parametrize(
+    "statement",
+    ["from lists.moves import redirects", "from lists.moves import *", "from lists.moves import more as redirects"],
+)
+def test_conf_py_leads_to_a_module_beside_it(project, statement):
+    project.write({"lists/moves.py": "redirects = more = {'a': 'b.html', 'c': open('ran', 'w')}"})
+    rules, reported = convert(project, "conf.py", f"from os.path import *\n{statement}\nredirects['d'] = 'e.html'")
+    assert (rules, list(reported)) == ({"a.html": "b.html", "d.html": "e.html"}, [1])
+    assert "ran" not in project.contents()
+
+
+def test_reredirects_targets_that_start_with_a_slash(project):
+    conf = """redirects = {"a": "/docs/new.html", "b": "/blog/", "x/c": "/new.html", "x/d": "/docs/new.html#e",
+    "y/*": "/docs/z/$source.html", "v/*": "/#top"}"""
+    assert convert(project, "conf.py", conf, *SUB_PATH)[0] == {
+        "a.html": "new.html",
+        "b.html": "https://example.org/blog/",
+        "x/c.html": "new.html",
+        "x/d.html": "new.html#e",
+        "y/*.html": "z/y/*.html",
+        "v/*.html": "/#top",
+    }
 
 
 def test_cloudflare_defaults_to_302(project):
@@ -194,6 +257,19 @@ def test_write_keeps_the_config_and_its_rules_win(project):
         ("mkdocs.yml", "a: 1\n\tb", (), "mkdocs.yml:2"),
         ("conf.py", "\nx = (", (), "conf.py:2"),
         ("_redirects", "/a /b", ("--relative",), "CSV"),
+        ("_redirects", "# nothing yet", (), "holds no redirects"),
+        ("_redirects", "/a", (), "_redirects:1: /a: it has no target"),
+        ("_redirects", "<!doctype html>\n<title>Not found</title>", (), "holds no redirects"),
+        ("_redirects", "rewrite ^/a$ /b permanent;", (), "holds no redirects"),
+        (".htaccess", "RewriteRule ^/a$ /b [R]", (), "never matches"),
+        (".htaccess", "/a /b 301", (), "holds no redirects"),
+        ("redirects.txt", "a b.rst c.rst", (), "quotes"),
+        ("conf.py", "project = 'x'", (), "holds no redirects"),
+        ("vercel.json", '[{"source": "/a", "destination": "/b"}]', (), "not a JSON object"),
+        ("nginx.conf", "http { include sites/*; }", (), "sites/*"),
+        ("redirects.json", '{"name": "site", "version": "1.0", "private": true}', (), "holds no redirects"),
+        ("redirects.json", '[{"alt": "/a", "neu": "/b"}]', (), "holds no redirects"),
+        ("redirects.json", "3", (), "holds no redirects"),
     ],
     ids=lambda value: str(value)[:20],
 )
@@ -211,7 +287,7 @@ _PATTERNS = ["/a/*", "/:x/b", "/:x/:y", "/*/b", "/a/:x", "/a/:x/", "/a*", "/:x/b
     deadline=None, max_examples=150, derandomize=True, suppress_health_check=[HealthCheck.function_scoped_fixture]
 )
 @given(
-    st.lists(st.tuples(st.sampled_from(_URLS), st.sampled_from(_URLS)), max_size=6),
+    st.lists(st.tuples(st.sampled_from(_URLS), st.sampled_from(_URLS)), min_size=1, max_size=6),
     st.lists(st.tuples(st.sampled_from(_PATTERNS), st.sampled_from(["/p.html", "/q.html"])), max_size=4),
 )
 def test_the_output_never_contradicts_itself(project, exact, patterns):

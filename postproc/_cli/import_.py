@@ -13,8 +13,8 @@ from postproc._importers.formats import FORMATS
 from postproc._reports.text import printable
 
 
-@click.command("import", short_help="Convert another tool's redirect list.")
-@click.argument("file", type=options.FILE)
+@click.command("import", short_help="Convert another tool's redirect list or redirect pages.")
+@click.argument("file", metavar="FILE|SITE", type=click.Path(readable=False, path_type=Path))
 @click.option(
     "--from",
     "format_name",
@@ -27,7 +27,10 @@ from postproc._reports.text import printable
 @click.option("--write", is_flag=True, help="Add the rules to the config instead of printing them.")
 @options.site_options
 def command(file: Path, write: bool, **given: Any) -> int:
-    """Convert the redirect list FILE and print it as TOML. Rules that cannot be converted go to standard error."""
+    """Convert the redirect list FILE, or the redirect pages in the built folder SITE, and print the rules as TOML.
+
+    Rules that cannot be converted go to standard error.
+    """
     imported = import_list(file, write=write, **given)
     if not write:
         echo(rules_as_toml(imported.rules), styled=False)
@@ -38,13 +41,14 @@ def command(file: Path, write: bool, **given: Any) -> int:
 def _account(file: Path, imported: Imported, write: bool) -> Iterator[str]:
     items, rules, notes, config = imported
     reported = [item for item in items if item.problem]
-    for item in reported:
-        yield f"{item.file or file}:{item.line}: {item.written}: {item.problem}"
+    yield from (item.report(file) for item in reported)
     yield from (f"note: {note}" for note in notes)
+    if merged := sum(item.is_merged for item in items):
+        yield f"note: merged {counted(merged, 'rule')} that only respelt another's source, as `a/` does `a`"
     summary = f"{counted(len(items), 'rule')}: {len(items) - len(reported):,} converted, {len(reported):,} reported"
     if write:
         summary += f"; {counted(len(rules), 'rule')} added to {config}"
-        if present := sum(not item.rules and not item.problem for item in items):
+        if present := sum(not (item.rules or item.problem or item.is_merged) for item in items):
             summary += f", which had {present:,} already"
     elif len(rules) != len(items) - len(reported):
         summary += f"; they make {counted(len(rules), 'rule')} here"

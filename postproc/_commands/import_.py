@@ -1,4 +1,4 @@
-"""`postproc import`: convert another tool's redirect list."""
+"""`postproc import`: convert another tool's redirect list, or a built site's redirect pages."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -6,11 +6,14 @@ from typing import NamedTuple
 from postproc import _limits
 from postproc._config.edit import NewRule, add_rules, editable_text, save_config
 from postproc._config.load import load_config, parse_config
+from postproc._config.model import Config
 from postproc._findings import Error, counted
 from postproc._importers.formats import format_of, reader
-from postproc._importers.model import Item, ListFile
+from postproc._importers.model import ForeignList, Item, ListFile
 from postproc._importers.settle import settle
 from postproc._text import read_text
+
+_LINES_SHOWN = 3
 
 
 class Imported(NamedTuple):
@@ -36,6 +39,29 @@ def import_list(
     settings = load_config(config, base_url=base_url, host=host)
     if not file.exists():
         raise Error(f"{file} does not exist")
+    if not file.is_dir():
+        found = _read_list(file, settings, format_name, relative, dirhtml)
+    elif format_name or relative or dirhtml:
+        raise Error(f"{file} is a folder; --from, --relative and --dirhtml are for a file")
+    else:
+        found = _read_pages(file, settings)
+    items, need_previous = settle(found, settings, merging=write)
+    rules = [rule for item in items for rule in item.rules]
+    if len(rules) > _limits.RULES:
+        raise Error(f"{file} is over the limit of {_limits.RULES:,} rules")
+    notes = list(found.notes)
+    if need_previous and settings.previous is None and settings.stated.host.rules is None:
+        patterns = counted(need_previous, "pattern")
+        hint = "set [site] host to a host with wildcards, or [site] previous to a list of the old URLs"
+        notes.append(f"{patterns} cannot be read backwards; {hint}")
+    if write and rules:
+        merged = add_rules(editable_text(settings), rules)
+        parse_config(settings.path, merged, base_url=base_url, host=host)
+        save_config(settings, merged)
+    return Imported(items, rules, notes, settings.path)
+
+
+def _read_list(file: Path, settings: Config, format_name: str | None, relative: bool, dirhtml: bool) -> ForeignList:
     name = format_name or format_of(file, settings.stated.host)
     if relative and name != "csv":
         raise Error(f"--relative is for CSV and TSV; {name} has its own rule for where targets start")
@@ -48,17 +74,22 @@ def import_list(
         # Broken TOML in the list is no fault of the config, and the hints for one do not fit.
         faults = [f"{file}:{fault.locations[0].line or 1}: {fault.message}" for fault in problem.findings]
         raise Error("\n".join(faults) or str(problem)) from None
-    items, need_previous = settle(found, settings, merging=write)
-    rules = [rule for item in items for rule in item.rules]
-    if len(rules) > _limits.RULES:
-        raise Error(f"{file} is over the limit of {_limits.RULES:,} rules")
-    notes = list(found.notes) if items else [*found.notes, f"read as {name}, {file} holds no redirects"]
-    if need_previous and settings.previous is None and settings.stated.host.rules is None:
-        patterns = counted(need_previous, "pattern")
-        hint = "set [site] host to a host with wildcards, or [site] previous to a list of the old URLs"
-        notes.append(f"{patterns} cannot be read backwards; {hint}")
-    if write and rules:
-        merged = add_rules(editable_text(settings), rules)
-        parse_config(settings.path, merged, base_url=base_url, host=host)
-        save_config(settings, merged)
-    return Imported(items, rules, notes, settings.path)
+    _require_rules(found, file, f"read as {name}, {file} holds no redirects; for another format, give --from")
+    return found
+
+
+def _read_pages(root: Path, settings: Config) -> ForeignList:
+    from postproc._commands.prepare import plan_for
+    from postproc._importers.site import read_site
+    from postproc._served.served_site import read_served_site
+
+    served = read_served_site(root, settings)
+    found = read_site(served, plan_for(served, may_be_first=True).declared)
+    _require_rules(found, root, f"{root} holds no redirect pages of another tool; name a built site, or a list's file")
+    return found
+
+
+def _require_rules(found: ForeignList, file: Path, message: str) -> None:
+    if not any(item.is_rule for item in found.items):
+        lines = [item.report(file) for item in found.items[:_LINES_SHOWN]]
+        raise Error("\n".join([message, *lines, *(f"note: {note}" for note in found.notes)]))

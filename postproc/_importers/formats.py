@@ -23,10 +23,12 @@ FORMATS = {
     "vercel": _Format("host_files", "read_vercel", ("vercel.json", "now.json")),
     "firebase": _Format("host_files", "read_firebase", ("firebase.json",)),
     "htaccess": _Format("host_files", "read_htaccess", ("htaccess", "htaccess.txt")),
+    "nginx": _Format("host_files", "read_nginx", ("nginx.conf",)),
     "mkdocs": _Format("mkdocs", "read_mkdocs", ("mkdocs.yml", "mkdocs.yaml")),
     "mdbook": _Format("mdbook", "read_mdbook", ("book.toml",)),
     "rediraffe": _Format("sphinx", "read_rediraffe", ("redirects.txt",)),
     "sphinx": _Format("sphinx", "read_conf", ("conf.py",)),
+    "json": _Format("json_list", "read_json", ("redirects.json", "redirection.json")),
     "csv": _Format("spreadsheet", "read_spreadsheet", (".csv", ".tsv")),
 }
 

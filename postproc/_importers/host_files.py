@@ -8,26 +8,38 @@ from postproc._config.edit import NewRule
 from postproc._hosts import cloudflare, firebase, netlify, vercel
 from postproc._hosts.apache import parser as apache
 from postproc._hosts.model import FileContext, JsonFormat
+from postproc._hosts.nginx import parser as nginx
+from postproc._hosts.nginx.directives import all_within, read_directives
 from postproc._hosts.syntax.json_rules import object_rule
 from postproc._hosts.syntax.shapes import HostRule, Route, UnconvertibleError, merged
+from postproc._importers.field_names import looks_like_url
 from postproc._importers.model import ForeignList, Item, ListFile, attempt, redirect_status
 from postproc._importers.server_rules import server_rules
 from postproc._json import JsonNode, JsonText
 from postproc._text import SourceText
-from postproc._urls import Base, Url, join, origin_of
+from postproc._urls import Base, Url, hostname_of, join, origin_of
 
+# The files that come with nginx and Certbot, which hold no redirects.
+_STOCK_INCLUDE = re.compile(r"mime\.types$|_params$|fastcgi|modules-enabled/|letsencrypt/")
 _ORIGIN = re.compile(r"(?:https?:)?//[^/]*", re.IGNORECASE)
 
 
 def _items(rules: Iterable[HostRule], text: SourceText, base: Base) -> list[Item]:
-    redirects = (rule for rule in rules if not rule.serves_files)
-    return [attempt(text.line_number(rule.offset), rule.written, _convert, rule, base) for rule in redirects]
+    items = []
+    for rule in rules:
+        if not rule.serves_files:
+            item = attempt(text.line_number(rule.offset), rule.written, convert_host_rule, rule, base)
+            items.append(item._replace(is_rule=not (item.problem and rule.dropped)))
+    return items
 
 
-def _convert(rule: HostRule, base: Base) -> Iterator[NewRule]:
+def convert_host_rule(rule: HostRule, base: Base) -> Iterator[NewRule]:
     status = redirect_status(rule.status) if rule.status else 0
     if rule.unclear:
         raise UnconvertibleError(rule.unclear)
+    # A rule that its host drops is converted all the same, unless it is merely two words of some other text.
+    if rule.dropped and not looks_like_url(rule.written):
+        raise UnconvertibleError(rule.dropped)
     comment = "matched in any letter case before" if rule.ignores_case else None
     for new in server_rules([_without_origin(route, base) for route in rule.routes], status, base):
         yield new._replace(comment=comment)
@@ -64,6 +76,16 @@ def read_cloudflare(file: ListFile) -> ForeignList:
 def read_htaccess(file: ListFile) -> ForeignList:
     is_per_folder = "htaccess" in file.path.name.lower()
     return ForeignList(_read_text(file, apache.parse, file.base.path if is_per_folder else ""))
+
+
+def read_nginx(file: ListFile) -> ForeignList:
+    text = SourceText(str(file.path), file.text)
+    hostname = hostname_of(file.base.origin) if file.base.known else ""
+    items = _items(nginx.parse(FileContext(text), hostname), text, file.base)
+    includes = (each for each in all_within(read_directives(text)) if each.name == "include")
+    names = dict.fromkeys(name for each in includes for name in each.arguments if not _STOCK_INCLUDE.search(name))
+    notes = (f"included files were not read; import those that hold redirects: {', '.join(names)}",) if names else ()
+    return ForeignList(items, notes)
 
 
 def _rewrite(node: JsonNode) -> HostRule:

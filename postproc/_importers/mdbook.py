@@ -37,7 +37,13 @@ def _convert(source: str, value: object, site_url: object, base: Base) -> Iterat
         yield NewRule(source, from_old_page(source, target))
         return
     # mdBook writes the target into the page as it is, so `/` is the server's root and not the book's.
-    if not base.known and isinstance(site_url, str) and site_url.endswith("/") and target.startswith(site_url):
+    if (
+        base.path == "/"
+        and not base.known
+        and isinstance(site_url, str)
+        and site_url.endswith("/")
+        and target.startswith(site_url)
+    ):
         target = "/" + target.removeprefix(site_url)
     for rule in server_rules(exact_route(encode(base.path), target), 301, base):
         yield rule._replace(source=source)

@@ -42,6 +42,13 @@ class Item(NamedTuple):
     problem: str | None = None
     # Where the rule stands, if the list only points to that file.
     file: Path | None = None
+    # False for a line that the format has no meaning for, as in a file of another format.
+    is_rule: bool = True
+    # Another rule stands for this one too, since the two only spell one URL in two ways.
+    is_merged: bool = False
+
+    def report(self, list_file: Path) -> str:
+        return f"{self.file or list_file}:{self.line}: {self.written}: {self.problem}"
 
 
 class ForeignList(NamedTuple):

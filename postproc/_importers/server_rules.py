@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from postproc._config.edit import NewRule
-from postproc._hosts.syntax.shapes import Parts, Route, UnconvertibleError, Wild, merged
-from postproc._urls import Base, decode, encode, is_absolute, readable, split
+from postproc._hosts.syntax.shapes import Parts, Route, UnconvertibleError, Wild, merged, substituted
+from postproc._urls import Base, Url, decode, encode, is_absolute, readable, split
 
 
 def server_rules(routes: Iterable[Route], status: int, base: Base) -> Iterator[NewRule]:
@@ -14,13 +14,12 @@ def server_rules(routes: Iterable[Route], status: int, base: Base) -> Iterator[N
     if not inside:
         raise UnconvertibleError(f"its source is outside the site, which is at {base.path}")
     for route, (source, known) in inside:
-        to = merged(part for piece in route.target for part in known.get(piece, (piece,)))
-        yield _spelt(source, _from_site_root(to, base), status)
+        yield _spelt(source, _from_site_root(substituted(route.target, known), base), status)
 
 
-def _under_base(parts: Parts, base: Base) -> tuple[Parts, dict[str | Wild, Parts]] | None:
+def _under_base(parts: Parts, base: Base) -> tuple[Parts, dict[Wild, Parts]] | None:
     """Take the sub-path off a source. A wildcard that stands for some of it is then known."""
-    known: dict[str | Wild, Parts] = {}
+    known: dict[Wild, Parts] = {}
     folders = base.path.split("/")[1:-1]
     for index, folder in enumerate(folders):
         if not parts or not isinstance(parts[0], str):
@@ -54,7 +53,30 @@ def _from_site_root(target: Parts, base: Base) -> Parts:
     whole = len(folders) > depth or len(target) <= 1 or path != first
     if whole and decode("/".join(folders[:depth])) + "/" == base.path:
         return merged(("/" + "/".join(folders[depth:]) + first[len(path) :], *target[1:]))
-    return merged((base.origin, *target))
+    return merged((_domain_root(base), *target))
+
+
+def _domain_root(base: Base) -> str:
+    """Where only the site's sub-path is known, a rule gets there by climbing out of it."""
+    return base.origin if base.known else "/.." * (base.path.count("/") - 1)
+
+
+def from_domain_root(target: str, base: Base) -> str:
+    """Respell a target whose leading slash is the domain's root. Any wildcards in it stay as they are."""
+    respelt = str(_from_site_root((target,), base)[0])
+    return _rooted(respelt, is_absolute(respelt))
+
+
+def target_text(url: Url, base: Base) -> str:
+    """A URL that a browser arrived at, as the target of a rule."""
+    if not url.external:
+        return _rooted("/" + str(url).removeprefix("/"), external=False)
+    if url.above_root:
+        return f"/{url}"
+    # An address on this domain has a made-up origin, if the real one is unknown.
+    return (
+        _domain_root(base) + str(url).removeprefix(base.origin) if url.path.startswith(base.origin + "/") else str(url)
+    )
 
 
 def _spelt(source: Parts, target: Parts, status: int) -> NewRule:
@@ -67,6 +89,8 @@ def _spelt(source: Parts, target: Parts, status: int) -> NewRule:
         _text(source).lstrip("/") or "/",
         str(target[0]) if external and not is_pattern else _rooted(_text(target), external),
         status,
+        # A server's wildcard takes every file, where a pattern would take only pages and downloads.
+        assets=isinstance(source[-1], Wild),
     )
 
 

@@ -19,7 +19,7 @@ _Place = tuple[object, str]
 
 
 class Settled(NamedTuple):
-    # In the order of the file. An item's `rules` are the ones to add; with none and no problem, the config has it.
+    # In the order of the file. An item's `rules` are the ones to add; with none and no problem, another has it.
     items: list[Item]
     need_previous: int
 
@@ -32,11 +32,17 @@ class _Claim(NamedTuple):
 
     @property
     def owner(self) -> str:
-        return "a rule in the config" if self.item is None else f"line {self.item.line}"
+        if self.item is None:
+            return "a rule in the config"
+        return f"{self.item.file}:{self.item.line}" if self.item.file else f"line {self.item.line}"
 
 
 class _NeedlessError(UnconvertibleError):
     """Leaving this rule out loses nothing."""
+
+
+class _OtherSpellingError(_NeedlessError):
+    """An earlier rule says the same of `a`, and this one of `a/`. Servers need both, and postproc only one."""
 
 
 def _path(rule: Rule | PatternRule) -> Pattern:
@@ -59,7 +65,9 @@ def _sides(rule: Rule | PatternRule) -> tuple[Url, Url]:
 
 
 def _same_target(one: Rule | PatternRule, other: Rule | PatternRule) -> bool:
-    return place_of(_sides(one)[1]) == place_of(_sides(other)[1])
+    # A final slash makes no other page of a URL on another site, either.
+    first, second = (place_of(_sides(rule)[1]) for rule in (one, other))
+    return first._replace(file=first.file.removesuffix("/")) == second._replace(file=second.file.removesuffix("/"))
 
 
 class _Settler:
@@ -82,7 +90,7 @@ class _Settler:
             try:
                 admitted = self.admit(new, item)
             except _NeedlessError as problem:
-                needless.append(str(problem))
+                needless.append(problem)
             except (UnconvertibleError, BadUrlError) as problem:
                 lost.append((new.source, str(problem)))
             else:
@@ -92,7 +100,9 @@ class _Settler:
             source, why = lost[0]
             return item._replace(rules=tuple(kept), problem=f"{source} is left out, as {why}" if kept else why)
         if needless and not kept and not present:
-            return item._replace(rules=(), problem=needless[0])
+            if all(isinstance(problem, _OtherSpellingError) for problem in needless):
+                return item._replace(rules=(), is_merged=True)
+            return item._replace(rules=(), problem=str(needless[0]))
         return item._replace(rules=tuple(kept))
 
     def admit(self, new: NewRule, item: Item) -> NewRule | None:
@@ -109,7 +119,10 @@ class _Settler:
                 raise UnconvertibleError(f"{rival.owner} sends the same page elsewhere, and wins")
             if rival.item is None:
                 return None
-            raise _NeedlessError(f"it repeats {rival.owner}")
+            if rival.rule.entry.status != new.status:
+                raise _NeedlessError(f"it repeats {rival.owner}, whose status {rival.rule.entry.status} wins")
+            is_respelt = _sides(rival.rule)[0] != source
+            raise (_OtherSpellingError if is_respelt else _NeedlessError)(f"it repeats {rival.owner}")
         if not target.external and _url_place(target)[0] == place[0] and (not place[1] or _url_place(target) == place):
             raise _NeedlessError("it leads back to its own source")
         if isinstance(rule, Rule):

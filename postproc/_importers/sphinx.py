@@ -11,8 +11,9 @@ from postproc._findings import Error
 from postproc._hosts.syntax.shapes import UnconvertibleError, text_of
 from postproc._importers.generated import from_old_page, page_url
 from postproc._importers.model import ForeignList, Item, ListFile, attempt
+from postproc._importers.server_rules import escape_wildcards, from_domain_root
 from postproc._text import read_text
-from postproc._urls import is_absolute
+from postproc._urls import Base, decode, is_absolute
 
 _NAME = r"""(?:"([^"]*)"|'([^']*)'|(\S+))"""
 _PAIR = re.compile(rf"{_NAME}\s+{_NAME}")
@@ -21,13 +22,16 @@ _NOT_LITERAL = "it is computed, and conf.py is never run; write it out as a lite
 
 
 class _Build(NamedTuple):
+    """What decides the URL of a document."""
+
     dirhtml: bool
+    base: Base
     page_suffix: str = ".html"
     source_suffixes: tuple[str, ...] = (".rst", ".md", ".ipynb", ".txt")
 
 
 def read_rediraffe(file: ListFile) -> ForeignList:
-    return ForeignList(list(_rediraffe_lines(file, _Build(file.dirhtml))))
+    return ForeignList(list(_rediraffe_lines(file, _Build(file.dirhtml, file.base))))
 
 
 def _rediraffe_lines(file: ListFile, build: _Build) -> Iterator[Item]:
@@ -36,7 +40,9 @@ def _rediraffe_lines(file: ListFile, build: _Build) -> Iterator[Item]:
             source, target = (name for name in match.groups() if name is not None)
             yield attempt(number, source, _rediraffe, source, target, build)
         else:
-            yield Item(number, line, problem="it is not two file names; put a name with spaces in quotes")
+            yield Item(
+                number, line, problem="it is not two file names; put a name with spaces in quotes", is_rule=False
+            )
 
 
 def _rediraffe(source: object, target: object, build: _Build) -> Iterator[NewRule]:
@@ -58,13 +64,26 @@ def _reredirect(key: object, value: object, build: _Build) -> Iterator[NewRule]:
         source = page_url(name, as_folder=False, suffix="")
     else:
         source = page_url(name, as_folder=build.dirhtml, suffix=build.page_suffix)
+    is_rooted = target.startswith("/") and not is_absolute(target)
     if "*" not in name:
-        yield NewRule(source + mark + fragment, from_old_page(source, target))
+        target = _rooted(escape_wildcards(target), name, build.base) if is_rooted else from_old_page(source, target)
+        yield NewRule(source + mark + fragment, target)
         return
-    if not (is_absolute(target) or target.startswith("/")):
+    if not (is_absolute(target) or is_rooted):
         raise UnconvertibleError("its target is relative to each page that the wildcard matches; start it with /")
-    target = _SOURCE_PLACEHOLDER.sub(lambda _: name, target if is_absolute(target) else target[1:] or "/")
+    target = _SOURCE_PLACEHOLDER.sub(lambda _: name, target)
+    target = _rooted(target, name, build.base) if is_rooted else target
     yield NewRule(source.replace("%2A", "*"), target, comment="a page that is still built wins over this pattern")
+
+
+def _rooted(target: str, name: str, base: Base) -> str:
+    """Respell a target that starts with a slash.
+
+    For a document in a folder, sphinx-reredirects 1.1 makes it start at the site's root. For the others, and in older
+    versions, it starts at the domain's root, so a target that names the sub-path is meant that way.
+    """
+    starts_at_domain = "/" not in name or decode(target).startswith(base.path)
+    return from_domain_root(target, base if starts_at_domain else Base())
 
 
 def _literal(node: ast.expr | None) -> object:
@@ -113,23 +132,66 @@ def _entries(node: ast.expr, name: str, build: _Build) -> Iterator[Item]:
             yield attempt(line, source, _reredirect if name == "redirects" else _rediraffe, source, target, build)
 
 
-def _variable(file: ListFile, module: ast.Module, name: str, build: _Build) -> list[Item]:
+def _variable(file: ListFile, module: ast.Module, name: str, build: _Build, alias: str | None = None) -> list[Item]:
+    """The rules of the setting `name`. In a module that conf.py imports, the variable is called `alias`."""
+    variable = alias or name
     items: list[Item] = []
     replaced: list[Item] = []
     for statement in module.body:
-        if value := _assigned(statement, name):
-            problem = f"line {statement.lineno} replaces the whole of `{name}`"
-            replaced += (item._replace(rules=(), problem=problem) for item in items)
+        found = None
+        if value := _assigned(statement, variable):
             is_file = name == "rediraffe_redirects" and isinstance(_literal(value), str)
-            items = list(_named_file(file, value, build) if is_file else _entries(value, name, build))
-        elif value := _added(statement, name):
+            found = list(_named_file(file, value, build) if is_file else _entries(value, name, build))
+        elif value := _added(statement, variable):
             items += _entries(value, name, build)
+        elif isinstance(statement, ast.ImportFrom) and alias is None:
+            found = _imported(file, statement, name, build) or None
         else:
-            problem = "it is inside a block, and conf.py is never run; move it to the top level"
-            for inner in ast.walk(statement):
-                if value := _assigned(inner, name) or _added(inner, name):
-                    items += (item._replace(rules=(), problem=problem) for item in _entries(value, name, build))
+            items += _hidden(statement, variable, name, build)
+        if found is not None:
+            problem = f"line {statement.lineno} replaces the whole of `{variable}`"
+            replaced += (item._replace(rules=(), problem=problem) for item in items)
+            items = found
     return replaced + items
+
+
+def _hidden(statement: ast.stmt, variable: str, name: str, build: _Build) -> list[Item]:
+    """What a statement gives to `variable` in a way that only running it would show."""
+    problem = "it is inside a block, and conf.py is never run; move it to the top level"
+    items = [
+        item._replace(rules=(), problem=problem)
+        for inner in ast.walk(statement)
+        if (value := _assigned(inner, variable) or _added(inner, variable))
+        for item in _entries(value, name, build)
+    ]
+    if not items and any(_binds(inner, variable) for inner in ast.walk(statement)):
+        return [Item(statement.lineno, variable, problem=_NOT_LITERAL)]
+    return items
+
+
+def _binds(node: ast.AST, name: str) -> bool:
+    match node:
+        case ast.Name(id=bound, ctx=ast.Store()) | ast.Attribute(attr=bound, ctx=ast.Store()):
+            return bound == name
+        case ast.ImportFrom(names=aliases):
+            return any((alias.asname or alias.name) == name for alias in aliases)
+    return False
+
+
+def _imported(file: ListFile, statement: ast.ImportFrom, name: str, build: _Build) -> list[Item]:
+    """The rules that `from module import ...` brings. A module beside conf.py is read as conf.py is."""
+    named = next((alias.name for alias in statement.names if (alias.asname or alias.name) == name), None)
+    if named is None and statement.names[0].name != "*":
+        return []
+    path = file.path.parent.joinpath(*(statement.module or "__init__").split(".")).with_suffix(".py")
+    items = []
+    if path.is_file():
+        module = _parse(file._replace(path=path, text=read_text(path)))
+        items = [item._replace(file=item.file or path) for item in _variable(file, module, name, build, named or name)]
+    if named and not items:
+        problem = f"it comes from {statement.module}, and conf.py is never run; import that file with --from sphinx"
+        return [Item(statement.lineno, name, problem=problem)]
+    return items
 
 
 def _named_file(file: ListFile, node: ast.expr, build: _Build) -> Iterator[Item]:
@@ -146,15 +208,19 @@ def _setting(module: ast.Module, name: str) -> object:
     return next((_literal(value) for statement in reversed(module.body) if (value := _assigned(statement, name))), None)
 
 
-def read_conf(file: ListFile) -> ForeignList:
+def _parse(file: ListFile) -> ast.Module:
     try:
         with warnings.catch_warnings(action="ignore"):
-            module = ast.parse(file.text)
+            return ast.parse(file.text)
     except SyntaxError as problem:
         raise Error(f"{file.path}:{problem.lineno or 1}: this is not valid Python: {problem.msg}") from None
     except (ValueError, RecursionError, MemoryError):
         raise Error(f"{file.path} is not valid Python: it holds a NUL, or is nested too deeply") from None
-    build = _Build(file.dirhtml)
+
+
+def read_conf(file: ListFile) -> ForeignList:
+    module = _parse(file)
+    build = _Build(file.dirhtml, file.base)
     if isinstance(suffix := _setting(module, "html_file_suffix"), str) and suffix:
         build = build._replace(page_suffix=suffix)
     suffixes = _setting(module, "source_suffix")

@@ -7,16 +7,19 @@ from typing import NamedTuple
 from postproc._config.edit import NewRule
 from postproc._findings import Error
 from postproc._hosts.syntax.shapes import UnconvertibleError, status_of, text_of
+from postproc._importers.field_names import (
+    SOURCE_WORDS,
+    STATUS_WORDS,
+    TARGET_WORDS,
+    is_named,
+    looks_like_url,
+    status_digits,
+)
 from postproc._importers.generated import from_old_page
 from postproc._importers.model import ForeignList, ListFile, attempt, redirect_status
 from postproc._tables import Row, parse_rows
 from postproc._urls import is_absolute, readable
 
-_SOURCE_WORDS = {"from", "source", "src", "old", "original", "origin", "legacy", "previous", "before"}
-_TARGET_WORDS = {"to", "target", "destination", "dest", "new", "location", "after"}
-_STATUS_WORDS = {"status", "code", "statuscode", "type", "permanent"}
-_URL_WORDS = {"", "url", "urls", "uri", "path", "page", "link", "address", "redirect", "redirects", "http", "s"}
-_STATUS_NAMES = {"permanent": "301", "true": "301", "temporary": "302", "temp": "302", "false": "302"}
 _HEADER_WITHIN = 20
 
 
@@ -26,24 +29,20 @@ class _Columns(NamedTuple):
     status: int | None
 
 
-def _column(row: Row, names: set[str]) -> int | None:
-    for index, cell in enumerate(row.cells):
-        words = set(re.split(r"[\s_()#:-]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", cell).lower()))
-        if words & names and words <= names | _URL_WORDS:
-            return index
-    return None
+def _column(row: Row, role: frozenset[str]) -> int | None:
+    return next((index for index, cell in enumerate(row.cells) if is_named(cell, role)), None)
 
 
 def _has_url(row: Row) -> bool:
-    return any(re.search(r"/|\.\w", cell) for cell in row.cells)
+    return any(map(looks_like_url, row.cells))
 
 
 def _layout(rows: list[Row], file: ListFile) -> tuple[_Columns, int]:
     """The columns, and how many rows are a title or a header."""
     for index, row in enumerate(rows[:_HEADER_WITHIN]):
-        source, target = _column(row, _SOURCE_WORDS), _column(row, _TARGET_WORDS)
+        source, target = _column(row, SOURCE_WORDS), _column(row, TARGET_WORDS)
         if source is not None and target is not None:
-            return _Columns(source, target, _column(row, _STATUS_WORDS)), index + 1
+            return _Columns(source, target, _column(row, STATUS_WORDS)), index + 1
     wide = [row for row in rows if sum(map(bool, row.cells)) > 1]
     if not wide:
         raise Error(f"{file.path} has one column; it needs the old URL and the new, with a comma or a tab between")
@@ -54,13 +53,8 @@ def _layout(rows: list[Row], file: ListFile) -> tuple[_Columns, int]:
     return _Columns(first, first + 1, first + 2 if has_status else None), 0
 
 
-def _status(cell: str) -> str | None:
-    number = re.match(r"([0-9]{3})(?:[.,]0+$|$|!|\s)", cell)
-    return number[1] if number else _STATUS_NAMES.get(cell.lower(), cell or None)
-
-
 def _is_status(cell: str) -> bool:
-    return re.fullmatch("[0-9]{3}", _status(cell) or "") is not None
+    return re.fullmatch("[0-9]{3}", status_digits(cell) or "") is not None
 
 
 def read_spreadsheet(file: ListFile) -> ForeignList:
@@ -92,4 +86,4 @@ def _convert(row: Row, columns: _Columns, file: ListFile) -> Iterator[NewRule]:
         target = from_old_page(source, target)
     elif file.relative and not (is_absolute(target) or target.startswith(("/", "./", "../"))):
         target = f"./{target}"
-    yield NewRule(source, target, redirect_status(status_of(_status(row.cell(columns.status)), 301)))
+    yield NewRule(source, target, redirect_status(status_of(status_digits(row.cell(columns.status)), 301)))

@@ -149,6 +149,10 @@ def _rewrite_rules(directives: list[_Directive], file: FileContext) -> Iterator[
             condition = "it is chained to the rule before" if _flags(words).keys() & {"c", "chain"} else None
 
 
+def _starts_with_wildcard(shape: Shape) -> bool:
+    return bool(shape.parts) and isinstance(shape.parts[0], Wild) and shape.parts[0].star
+
+
 def _rewrite_rule(rule: HostRule, words: list[str], source_folder: str, target_folder: str) -> HostRule:
     if len(words) < 2:
         raise UnconvertibleError("it needs a pattern and a target")
@@ -173,7 +177,8 @@ def _rewrite_rule(rule: HostRule, words: list[str], source_folder: str, target_f
     elif source_folder and pattern.startswith("^"):
         return _never_matches(rule, "it never matches: in .htaccess, the path has no leading /")
     else:
-        shapes = [shape for shape in shapes if shape not in relative] or list(map(from_origin, shapes))
+        rooted = [shape for shape in shapes if shape not in relative or _starts_with_wildcard(shape)]
+        shapes = list(map(from_origin, rooted or shapes))
     if not (target.startswith("/") or is_absolute(target)):
         target = target_folder + target
     routes = _regex_routes(shapes, target.removesuffix("?"))

@@ -1,6 +1,7 @@
 """The syntax of nginx's configuration: words, semicolons and blocks."""
 
 import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from postproc._findings import Finding, invalid
@@ -46,4 +47,13 @@ def read_directives(text: SourceText) -> list[Directive]:
         if not 0 < len(open_blocks) <= _DEEPEST:
             message = "this block is nested too deeply" if open_blocks else "this `}` closes no block"
             raise invalid([Finding("invalid-config", message, (text.span(*token.span(), "here"),))])
+    if words:
+        open_blocks[-1].append(Directive(start, words[0], words[1:], []))
     return open_blocks[0]
+
+
+def all_within(directives: Iterable[Directive]) -> Iterator[Directive]:
+    """Each directive, and then those of its block."""
+    for directive in directives:
+        yield directive
+        yield from all_within(directive.block)

@@ -1,12 +1,15 @@
 """The redirects in nginx's configuration: `rewrite`, `return` and `map`."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from postproc._hosts.model import FileContext
-from postproc._hosts.nginx.directives import Directive, read_directives
-from postproc._hosts.syntax.regex import as_url, from_origin, regex_shapes
+from postproc._hosts.nginx.directives import Directive, all_within, read_directives
+from postproc._hosts.nginx.servers import server_names, site_server
+from postproc._hosts.syntax.intersect import intersection
+from postproc._hosts.syntax.regex import as_url, from_origin, names_a_file, regex_shapes
 from postproc._hosts.syntax.shapes import (
     HostRule,
     Route,
@@ -19,63 +22,75 @@ from postproc._hosts.syntax.shapes import (
     status_of,
 )
 from postproc._text import SourceText
-from postproc._urls import is_absolute
+from postproc._urls import folders_above, is_absolute
 
 _VARIABLE = re.compile(r"\$\{?([0-9]|[A-Za-z_]\w*)\}?")
 # The visitor's query is passed on in any case, and these spellings of the origin mean "this site".
-_SAME_QUERY = re.compile(r"\$is_args\$(?:args|query_string)|\?\$(?:args|query_string)")
-_SAME_ORIGIN = re.compile(r"^\$scheme://\$(?:host|http_host|server_name)(?=/|\$)")
+_SAME_QUERY = re.compile(r"\$is_args\$(?:args|query_string)|\?\$(?:args|query_string)\b")
+_SAME_ORIGIN = re.compile(r"^(?:\$scheme|https?)://\$(?:host|http_host|server_name)(?=/|\$)")
 _PATH_VARIABLES = ("uri", "request_uri", "document_uri")
+_PATH_TEST = re.compile(r"\( ?\$(uri|request_uri|document_uri) (=|~\*?) (.*?) ?\)", re.DOTALL)
+_IS_SET_TEST = re.compile(r"\( ?\$(\w+)(?: != )? ?\)")
 _REWRITE_STATUSES = {"permanent": 301, "redirect": 302}
+_MISSING_SEMICOLON = "it has too many words; is a `;` missing?"
+_EVERY_PATH = (Shape(("/", Wild("rest", star=True))),)
+
+# By the name of the variable that each one sets.
+_Maps = Mapping[str, Directive]
+
+
+class _Scope(NamedTuple):
+    """The requests that reach a block. A `return` in it is shown as the rule of the block's own line."""
+
+    shapes: Sequence[Shape] = _EVERY_PATH
+    header: HostRule | None = None
+    # Why postproc cannot tell which requests those are.
+    unclear: str | None = None
+
+    @property
+    def ignores_case(self) -> bool:
+        return self.header is not None and self.header.ignores_case
 
 
 def is_outer_config(text: SourceText) -> bool:
     return any(directive.name in ("http", "server") for directive in read_directives(text))
 
 
-def parse(file: FileContext) -> Iterator[HostRule]:
+def parse(file: FileContext, hostname: str = "") -> Iterator[HostRule]:
+    """The site's `hostname` helps to choose among several servers."""
     top = read_directives(file.text)
     outer = [inner for directive in top for inner in (directive.block if directive.name == "http" else [directive])]
-    maps = {
-        directive.arguments[-1]: directive for directive in outer if directive.name == "map" and directive.arguments
-    }
-    used_maps: set[str] = set()
-    for server in (outer, *(directive.block for directive in outer if directive.name == "server")):
-        yield from _server_rules(server, maps, used_maps)
-    # A list is often kept in a file of its own, away from the `return` that uses it.
-    for variable, directive in maps.items():
-        if variable not in used_maps:
-            rules = _map_rules(directive, 301)
-            yield from (rule for rule in rules if any(_looks_like_url(route) for route in rule.routes))
+    maps = {each.arguments[1][1:]: each for each in outer if each.name == "map" and len(each.arguments) == 2}
+    yield from _server_rules(outer, maps)
+    servers = [directive for directive in outer if directive.name == "server"]
+    chosen = site_server(servers, hostname)
+    for server in servers:
+        rules = _server_rules(server.block, maps)
+        if server is not chosen:
+            line = file.text.line_number(server.offset)
+            reason = f"it belongs to another server ({' '.join(server_names(server)) or 'no name'}, line {line})"
+            rules = (rule._replace(unclear=reason) for rule in rules)
+        yield from rules
+    yield from _lists_kept_apart(outer, maps)
 
 
-def _looks_like_url(route: Route) -> bool:
-    start = str(route.target[0]) if route.target else ""
-    return start.startswith("/") or is_absolute(start)
+def _lists_kept_apart(outer: Sequence[Directive], maps: _Maps) -> Iterator[HostRule]:
+    """A map often has a file of its own, away from the `return` that uses it. So have its bare entries."""
+    words = (word for each in all_within(outer) for word in each.arguments[: 1 if each.name == "map" else None])
+    used = {name for word in words for name in _VARIABLE.findall(word)}
+    lists = [directive for name, directive in maps.items() if name not in used]
+    lists.append(Directive(0, "map", ["$uri"], [each for each in outer if each.name.startswith(("/", "~"))]))
+    for directive in lists:
+        targets = (word for entry in directive.block for word in entry.arguments if entry.name != "include")
+        if any(word.startswith(("/", "$scheme")) or is_absolute(word) for word in targets):
+            yield from _map_rules(directive, 301, _Scope())
 
 
-def _server_rules(directives: Sequence[Directive], maps: dict[str, Directive], used: set[str]) -> Iterator[HostRule]:
+def _server_rules(directives: Sequence[Directive], maps: _Maps) -> Iterator[HostRule]:
     # These run before nginx chooses a location, and so before postproc's rules.
-    for directive in directives:
-        returned = _returned(directive.block) if directive.name == "if" else None
-        if returned and (variable := returned[1]) in maps:
-            used.add(variable)
-            rules = _map_rules(maps[variable], returned[0])
-        else:
-            rules = _action_rules(directive, _prefix("/"))
-        yield from (rule._replace(goes_first=True) for rule in rules)
-    locations = [directive for directive in directives if directive.name == "location" and directive.arguments]
-    for location in sorted(locations, key=_precedence):
-        yield from _location_rules(location)
-
-
-def _returned(block: Sequence[Directive]) -> tuple[int, str] | None:
-    """The status and the target of a block's redirecting `return`, if it has one."""
-    for directive in block:
-        if directive.name == "return" and len(directive.arguments) == 2:
-            status, target = directive.arguments
-            return (int(status), _SAME_QUERY.sub("", target)) if re.fullmatch("30[0-9]", status) else None
-    return None
+    for rule in _action_rules(directives, _Scope(), maps):
+        yield rule._replace(goes_first=True)
+    yield from _locations_rules(directives, _Scope(), maps)
 
 
 def _modifier_and_path(location: Directive) -> tuple[str, str]:
@@ -84,106 +99,196 @@ def _modifier_and_path(location: Directive) -> tuple[str, str]:
     return match[1], match[2]
 
 
-def _precedence(location: Directive) -> tuple[int, int]:
+def _in_order_of_precedence(locations: Sequence[Directive]) -> list[Directive]:
+    """Exact paths, `^~` prefixes, expressions as written, other prefixes. A longer prefix always beats a shorter."""
+    before_expressions = {path for modifier, path in map(_modifier_and_path, locations) if modifier == "^~"}
+
+    def precedence(location: Directive) -> tuple[int, int]:
+        modifier, path = _modifier_and_path(location)
+        if modifier.startswith("~"):
+            return 2, 0
+        above = {folder + end for folder in folders_above(path) for end in ("", "/")}
+        is_early = modifier == "^~" or not before_expressions.isdisjoint(above)
+        return 0 if modifier == "=" else 1 if is_early else 3, -len(path)
+
+    return sorted(locations, key=precedence)
+
+
+def _locations_rules(directives: Sequence[Directive], outer: _Scope, maps: _Maps) -> Iterator[HostRule]:
+    locations = [directive for directive in directives if directive.name == "location" and directive.arguments]
+    for location in _in_order_of_precedence(locations):
+        scope = _location_scope(location, outer)
+        yield from _locations_rules(location.block, scope, maps)
+        yield from _action_rules(location.block, scope, maps)
+        if scope.header and not any(directive.name == "return" for directive in location.block):
+            # It keeps later locations from its URLs, and a second one for its path would stop nginx from starting.
+            yield scope.header._replace(
+                routes=_in_place(scope.shapes), status=200, unclear=scope.unclear, serves_files=True
+            )
+
+
+def _location_scope(location: Directive, outer: _Scope) -> _Scope:
     modifier, path = _modifier_and_path(location)
-    if modifier.startswith("~"):
-        return 2, 0
-    return {"=": 0, "^~": 1, "": 3}[modifier], -len(path)
+    header = HostRule(location.offset, path, ignores_case=modifier == "~*" or path.startswith("(?i)"))
+    if path.startswith("@"):
+        return _Scope((), header, f"it applies only to the requests that are passed to {path}")
+    if outer.unclear:
+        return outer._replace(header=header)
+    try:
+        if modifier.startswith("~"):
+            return _Scope(intersection(outer.shapes, _regex(path)), header)
+    except UnconvertibleError as problem:
+        return _Scope((), header, str(problem))
+    # Nobody means `/old.html` as the start of longer paths.
+    if modifier == "=" or names_a_file(path):
+        return _Scope(literal(as_url(path)), header)
+    return _Scope([Shape((as_url(path), Wild("rest", star=True)))], header)
 
 
-def _prefix(path: str) -> list[Shape]:
-    return [Shape((as_url(path), Wild("rest", star=True)))]
+def _in_place(shapes: Iterable[Shape]) -> tuple[Route, ...]:
+    return tuple(Route(shape.parts, shape.parts) for shape in shapes)
 
 
 def _regex(expression: str) -> list[Shape]:
-    return [from_origin(shape) for shape in regex_shapes(expression)]
+    return [from_origin(shape) for shape in regex_shapes(expression.removeprefix("(?i)"))]
 
 
-def _location_rules(location: Directive) -> Iterator[HostRule]:
-    modifier, path = _modifier_and_path(location)
-    if path.startswith("@"):
-        return
-    itself = HostRule(location.offset, path, ignores_case=modifier == "~*")
+def _tested(variable: str, text: str, *, is_regex: bool) -> list[Shape]:
+    """The paths for which a variable equals `text`, or matches it."""
+    shapes = _regex(text) if is_regex else literal(as_url(text))
+    if variable != "request_uri":
+        return shapes
+    # This one is not decoded, and ends with the query.
+    shapes = [shape for shape in shapes if not any(isinstance(part, str) and "%3F" in part for part in shape.parts)]
+    if not shapes:
+        raise UnconvertibleError("it has a condition (a query)")
+    return [
+        shape._replace(parts=tuple(part.replace("%25", "%") if isinstance(part, str) else part for part in shape.parts))
+        for shape in shapes
+    ]
+
+
+def _if_scope(directive: Directive, outer: _Scope, maps: _Maps) -> _Scope:
+    condition = " ".join(directive.arguments)
+    is_set = _IS_SET_TEST.fullmatch(condition)
+    if outer.unclear or (is_set and any(_map_in(inner, maps) == is_set[1] for inner in directive.block)):
+        return outer
+    if not (test := _PATH_TEST.fullmatch(condition)):
+        return outer._replace(unclear=f"it has a condition (if {condition})")
+    variable, operator, text = test.groups()
+    header = HostRule(directive.offset, text, ignores_case=operator == "~*")
     try:
-        shapes = (
-            _regex(path) if modifier.startswith("~") else literal(as_url(path)) if modifier == "=" else _prefix(path)
-        )
+        return _Scope(intersection(outer.shapes, _tested(variable, text, is_regex=operator != "=")), header)
     except UnconvertibleError as problem:
-        yield itself._replace(unclear=str(problem), serves_files=_returned(location.block) is None)
-        return
-    for directive in location.block:
-        if directive.name == "location" and directive.arguments:
-            yield from _location_rules(directive)
-    for directive in location.block:
-        for rule in _action_rules(directive, shapes):
-            is_return = directive.name == "return"
-            yield (
-                rule._replace(offset=itself.offset, written=path, ignores_case=itself.ignores_case)
-                if is_return
-                else rule
-            )
-    if not any(directive.name == "return" for directive in location.block):
-        # It keeps the locations after it from its URLs, and a second one for its path would stop nginx from starting.
-        routes = tuple(Route(shape.parts, shape.parts) for shape in shapes)
-        yield itself._replace(routes=routes, status=200, serves_files=True)
+        return _Scope((), header, str(problem))
 
 
-def _action_rules(directive: Directive, shapes: list[Shape]) -> Iterator[HostRule]:
-    """The rule of a `rewrite`, or of a `return` that the requests in `shapes` reach. An `if` may hold several."""
+def _map_in(directive: Directive, maps: _Maps) -> str | None:
+    """The map whose value a `return` or a `rewrite` redirects to."""
+    target = "".join(directive.arguments[1:2] or directive.arguments)
+    if directive.name not in ("return", "rewrite"):
+        return None
+    return next((name for name in _VARIABLE.findall(target) if name in maps), None)
+
+
+def _action_rules(directives: Iterable[Directive], scope: _Scope, maps: _Maps) -> Iterator[HostRule]:
+    """The rules of each `rewrite` and `return`, with those inside an `if`."""
+    for directive in directives:
+        if directive.name == "if":
+            yield from _action_rules(directive.block, _if_scope(directive, scope, maps), maps)
+        elif directive.name in ("rewrite", "return") and directive.arguments:
+            rule = HostRule(directive.offset, directive.arguments[0], ignores_case=scope.ignores_case)
+            if directive.name == "return":
+                rule = scope.header or rule._replace(written="return")
+            try:
+                yield from _redirects(rule, directive, scope, maps)
+            except UnconvertibleError as problem:
+                yield rule._replace(unclear=str(problem))
+
+
+def _redirects(rule: HostRule, directive: Directive, scope: _Scope, maps: _Maps) -> Iterator[HostRule]:
     words = directive.arguments
-    if directive.name == "if":
-        condition = f"it has a condition (if {' '.join(words)})"
-        for inner in directive.block:
-            yield from (rule._replace(unclear=condition) for rule in _action_rules(inner, shapes))
-    elif directive.name == "rewrite" and len(words) >= 2:
-        yield parsed(HostRule(directive.offset, words[0]), lambda rule: _rewrite(rule, words[1], words[2:]))
-    elif directive.name == "return" and words:
-        yield parsed(HostRule(directive.offset, "return"), lambda rule: _return(rule, words, shapes))
-
-
-def _rewrite(rule: HostRule, target: str, flags: list[str]) -> HostRule:
-    status = _REWRITE_STATUSES.get(flags[0] if flags else "", 302 if is_absolute(target) else 200)
-    if status == 200:
-        raise UnconvertibleError("it is a rewrite, not a redirect")
-    return rule._replace(routes=_routes(_regex(rule.written), target.removesuffix("?")), status=status)
-
-
-def _return(rule: HostRule, words: list[str], shapes: list[Shape]) -> HostRule:
-    status = status_of(words[0], 302) if words[0].isdecimal() else 302
+    status, target = _rewritten(words) if directive.name == "rewrite" else _returned(words)
+    if scope.unclear:
+        raise UnconvertibleError(scope.unclear)
+    if directive.name == "rewrite":
+        scope = scope._replace(shapes=intersection(scope.shapes, _regex(words[0])))
+        rule = rule._replace(ignores_case=rule.ignores_case or words[0].startswith("(?i)"))
     if not 300 <= status < 400:
-        return rule._replace(routes=tuple(Route(shape.parts, shape.parts) for shape in shapes), status=status)
-    return rule._replace(routes=_routes(shapes, words[-1]), status=status)
+        yield rule._replace(routes=_in_place(scope.shapes), status=status)
+    elif name := _map_in(directive, maps):
+        yield from _map_rules(maps[name], status, scope, target)
+    else:
+        yield rule._replace(routes=_routes(scope.shapes, target), status=status)
 
 
-def _routes(shapes: list[Shape], target: str) -> tuple[Route, ...]:
-    target = _SAME_ORIGIN.sub("", _SAME_QUERY.sub("", target))
+def _rewritten(words: Sequence[str]) -> tuple[int, str]:
+    """The status and the target of a `rewrite`."""
+    if len(words) not in (2, 3):
+        raise UnconvertibleError(_MISSING_SEMICOLON if len(words) > 3 else "it has no target")
+    target, flag = words[1], "".join(words[2:])
+    if flag not in _REWRITE_STATUSES and not target.startswith(("http://", "https://", "$scheme")):
+        raise UnconvertibleError("it is a rewrite, not a redirect")
+    return _REWRITE_STATUSES.get(flag, 302), target.removesuffix("?")
+
+
+def _returned(words: Sequence[str]) -> tuple[int, str]:
+    """The status and the target of a `return`."""
+    if len(words) > 2:
+        raise UnconvertibleError(_MISSING_SEMICOLON)
+    if not words[0].isdecimal():
+        return 302, words[0]
+    status = status_of(words[0], 302)
+    if 300 <= status < 400 and len(words) == 1:
+        raise UnconvertibleError("it has no target")
+    return status, words[-1]
+
+
+def _routes(shapes: Sequence[Shape], target: str) -> tuple[Route, ...]:
+    target = _SAME_QUERY.sub("", target)
+    on_this_site = _SAME_ORIGIN.sub("", target)
+    target = on_this_site.replace("$scheme://", "https://")
     shapes = [Shape(each.parts, {**each.captures, **dict.fromkeys(_PATH_VARIABLES, each.parts)}) for each in shapes]
     for variable in _VARIABLE.finditer(target):
-        if variable[1] not in shapes[0].captures:
+        if any(variable[1] not in shape.captures for shape in shapes):
             raise UnconvertibleError(f"its target uses the server's {variable[0]}")
-    return routes_to(target, _VARIABLE, shapes)
+    routes = routes_to(target, _VARIABLE, shapes)
+    if _VARIABLE.match(target) and all(route.source == route.target for route in routes):
+        raise UnconvertibleError("it only changes the scheme or the domain")
+    return tuple(each for route in routes for each in _with_bare_prefix(route))
 
 
-def _map_rules(directive: Directive, status: int) -> Iterator[HostRule]:
-    if directive.arguments[0].removeprefix("$") not in _PATH_VARIABLES:
+def _with_bare_prefix(route: Route) -> Iterator[Route]:
+    """`location /old` is mostly there for `/old` itself, which an exact rule can serve on any host."""
+    match route.source:
+        case (str(prefix), Wild(star=True, required=False) as rest) if rest not in route.target and prefix[-1] != "/":
+            yield Route((prefix,), route.target)
+    yield route
+
+
+def _map_rules(directive: Directive, status: int, scope: _Scope, template: str | None = None) -> Iterator[HostRule]:
+    """A rule for each entry of a map. `template` is the target in which the map's variable stands."""
+    variable = directive.arguments[0].removeprefix("$")
+    if variable not in _PATH_VARIABLES:
         yield HostRule(directive.offset, "map", unclear=f"it is a map of {directive.arguments[0]}, not of the path")
         return
-    is_encoded = directive.arguments[0] == "$request_uri"
 
-    def complete(rule: HostRule, target: str) -> HostRule:
-        key = rule.written
-        if key.startswith("~"):
-            shapes = _regex(key.removeprefix("~").removeprefix("*"))
-        elif is_encoded and "?" in key:
-            raise UnconvertibleError("it has a condition (a query)")
-        else:
-            shapes = literal(key if is_encoded else as_url(key))
-        return rule._replace(routes=_routes(shapes, target), ignores_case=key.startswith("~*"))
+    def complete(rule: HostRule, words: list[str]) -> HostRule:
+        if len(words) > 1:
+            raise UnconvertibleError(_MISSING_SEMICOLON)
+        key, target = rule.written, words[0]
+        if template is not None:
+            name = directive.arguments[1][1:]
+            target = _VARIABLE.sub(lambda match: words[0] if match[1] == name else match[0], template)
+        is_regex = key.startswith("~")
+        shapes = _tested(variable, key[1:].removeprefix("*") if is_regex else key, is_regex=is_regex)
+        routes = _routes(intersection(scope.shapes, shapes), target)
+        return rule._replace(routes=routes, ignores_case=not is_regex or key.startswith(("~*", "~(?i)")))
 
     # Plain keys beat expressions, wherever they stand.
     for entry in sorted(directive.block, key=lambda entry: entry.name.startswith("~")):
         rule = HostRule(entry.offset, entry.name, status=status)
         if entry.name == "include":
             yield rule._replace(unclear=f"the entries in {' '.join(entry.arguments)} were not read")
-        elif entry.name != "default" and any(entry.arguments):
-            yield parsed(rule, partial(complete, target=entry.arguments[0]))
+        elif entry.name != "default" and entry.arguments not in ([], [""], ["0"]):
+            yield parsed(rule, partial(complete, words=entry.arguments))

@@ -4,7 +4,16 @@ import re
 from collections import deque
 from itertools import count
 
-from postproc._hosts.syntax.shapes import Shape, UnconvertibleError, Wild, captured, literal, optional, sequence
+from postproc._hosts.syntax.shapes import (
+    Shape,
+    UnconvertibleError,
+    Wild,
+    captured,
+    literal,
+    optional,
+    sequence,
+    substituted,
+)
 from postproc._urls import FILE_EXTENSIONS, extension, is_page
 
 _TOKEN = re.compile(
@@ -56,11 +65,10 @@ class _Parser:
                 shapes = captured(name, shapes)
             return shapes
         if token[:2] in (".*", ".+", "[^"):
-            return [
-                Shape(
-                    (Wild(f"{self.prefix}{next(self.wilds)}", star=token[0] == ".", required=token.startswith(".+")),)
-                )
-            ]
+            wild = Wild(f"{self.prefix}{next(self.wilds)}", star=token[0] == ".", required=token.startswith(".+"))
+            # `[^/]*` may match nothing, which a wildcard for one segment may not.
+            may_be_absent = not wild.star and "*" in token
+            return [Shape((wild,)), Shape()] if may_be_absent else [Shape((wild,))]
         if token in ("^", "$"):
             return [Shape((), {token: ()})]
         if token.startswith("\\x") and len(token) == 4:
@@ -81,8 +89,9 @@ def as_url(path: str) -> str:
 def regex_piece(expression: str, name: str) -> list[Shape]:
     """An expression that is one capture of a larger pattern."""
     shapes = [Shape(shape.parts) for shape in _Parser(expression, f"{name}_").whole()]
-    if len(shapes) == 1 and len(shapes[0].parts) == 1 and isinstance(only := shapes[0].parts[0], Wild):
-        shapes = [Shape((only._replace(name=name),))]
+    first = shapes[0].parts
+    if len(first) == 1 and isinstance(only := first[0], Wild) and not any(shape.parts for shape in shapes[1:]):
+        shapes[0] = Shape((only._replace(name=name),))
     return captured(name, shapes)
 
 
@@ -93,8 +102,22 @@ def regex_shapes(expression: str, *, whole: bool = False) -> list[Shape]:
         last = shape.parts[-1] if shape.parts else ""
         closed = last.star if isinstance(last, Wild) else names_a_file(last)
         tail = () if whole or closed or "$" in shape.captures else (Wild("rest", star=True),)
-        shapes.append(shape._replace(parts=shape.parts + tail))
-    return shapes
+        # Without `^`, an expression such as `\.php$` can only be meant for the end of a name.
+        is_ending = str(shape.parts[0] if shape.parts else "").startswith((".", "-"))
+        head = (Wild("start", star=True),) if is_ending and not whole and "^" not in shape.captures else ()
+        widened = shape._replace(parts=head + shape.parts + tail)
+        shapes += [widened, *_without_leading_star(widened)]
+    # Servers merge slashes, so a segment that is absent between two of them matches no request.
+    return [shape for shape in shapes if not any("//" in str(part) for part in shape.parts)] or shapes
+
+
+def _without_leading_star(shape: Shape) -> list[Shape]:
+    """`(.*)/old` matches `/old` too. A pattern `*/old` would not, since it stands after the path's first slash."""
+    match shape.parts:
+        case (Wild(star=True, required=False) as star, str(text), *_) if text.startswith("/"):
+            captures = {name: substituted(parts, {star: ()}) for name, parts in shape.captures.items()}
+            return [Shape(shape.parts[1:], captures)]
+    return []
 
 
 def names_a_file(path: str) -> bool:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 MOST_SHAPES = 64
@@ -126,6 +126,11 @@ def merged(parts: Iterable[str | Wild]) -> Parts:
         pieces = list(run)
         merged += ["".join(map(str, pieces))] if is_text else pieces
     return tuple(merged)
+
+
+def substituted(parts: Parts, values: Mapping[Wild, Parts]) -> Parts:
+    pieces = (values.get(part, (part,)) if isinstance(part, Wild) else (part,) for part in parts)
+    return merged(chain.from_iterable(pieces))
 
 
 def fill(target: str, reference: re.Pattern[str], captures: Mapping[str, Parts]) -> Parts:

@@ -1,0 +1,200 @@
+"""Plain JSON: an object from old URL to new, or a list of rules under the usual key names."""
+
+import json
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+from postproc._config.edit import NewRule
+from postproc._hosts import vercel
+from postproc._hosts.syntax.redirects_file import RedirectLine, rule_of
+from postproc._hosts.syntax.shapes import HostRule, UnconvertibleError, exact_route, status_of, text_of
+from postproc._importers.field_names import SOURCE_WORDS, STATUS_WORDS, TARGET_WORDS, is_named, status_digits
+from postproc._importers.generated import page_url
+from postproc._importers.host_files import convert_host_rule
+from postproc._importers.model import ForeignList, Item, ListFile, attempt
+from postproc._json import JsonNode, JsonText
+from postproc._urls import Base, encode, is_absolute, split
+
+# These count only where no key says "source" or "target" in so many words.
+_VAGUE_SOURCES = ("source_path_from_root", "path", "route", "url", "pattern")
+_VAGUE_TARGETS = ("redirect_url", "redirecturl", "redirect", "url")
+_CONDITIONS = ("has", "missing", "conditions", "query", "methods")
+_REWRITE_LISTS = ("rewrites", "internal")
+_DOCUMENT = re.compile(r"\.(?:md|ya?ml)$", re.IGNORECASE)
+# What gives away path-to-regexp, the syntax of Next, Vercel and Express. Without it, a bracket is only a character.
+_ROUTE_SYNTAX = re.compile(r"/:[A-Za-z_]|\([^()]*(?:\||\.[*+])")
+_STARS = re.compile(r"(\*+)")
+_DEEPEST = 3
+
+
+class _Entry(NamedTuple):
+    """One rule as the file has it. Its values are not checked yet."""
+
+    offset: int
+    source: object
+    target: object = None
+    status: object = None
+    problem: str | None = None
+    # Microsoft's lists name the Markdown file, and not its URL.
+    names_document: bool = False
+
+
+class _Dialect(NamedTuple):
+    """How the whole list spells its URLs."""
+
+    has_routes: bool
+    # What a leading slash stands for: the site's root or the domain's.
+    root: str
+
+
+def _key(fields: dict[str, Any], role: frozenset[str], vague: tuple[str, ...] = (), taken: str = "") -> str:
+    plain = (key for key in fields if is_named(key, role))
+    others = (key for name in vague for key in fields if key.lower() == name and key != taken)
+    return next(plain, None) or next(others, "")
+
+
+def _from_fields(offset: int, fields: dict[str, Any], source: str | None = None) -> list[_Entry]:
+    """The rules of an object, if it is one. `source` is its key, where the list is an object too."""
+    source_key = _key(fields, SOURCE_WORDS, _VAGUE_SOURCES) if source is None else ""
+    target_key = _key(fields, TARGET_WORDS, _VAGUE_TARGETS, source_key)
+    if not target_key or not (source or source_key):
+        return []
+    statuses = [value for key, value in fields.items() if is_named(key, STATUS_WORDS) and value is not None]
+    # A number says more than `permanent` does.
+    status = min(statuses, key=lambda value: not str(value).isdecimal(), default=None)
+    problem = next((f"it has a condition (`{key}`)" for key in _CONDITIONS if fields.get(key)), None)
+    sources = source or fields[source_key]
+    return [
+        _Entry(offset, each, fields[target_key], status, problem, _is_document(source_key, each))
+        for each in (sources if isinstance(sources, list) and sources else [sources])
+    ]
+
+
+def _is_document(key: str, source: object) -> bool:
+    return key.startswith("source_path") and _DOCUMENT.search(str(source)) is not None
+
+
+def _from_item(node: JsonNode) -> list[_Entry]:
+    match node.value:
+        case dict(fields):
+            return _from_fields(node.start, fields)
+        case [str(source), str(target), *status] if len(status) < 2:
+            return [_Entry(node.start, source, target, *status)]
+    return []
+
+
+def _not_a_rule(node: JsonNode, written: str | None = None) -> _Entry:
+    problem = "it is not a source and a target; name them `from` and `to`"
+    return _Entry(node.start, written or json.dumps(node.value)[:60], problem=problem)
+
+
+def _from_list(text: JsonText, node: JsonNode) -> list[_Entry]:
+    found = [(item, _from_item(item)) for item in text.children(node)]
+    if not any(entries for _, entries in found):
+        return []
+    return [entry for item, entries in found for entry in entries or [_not_a_rule(item)]]
+
+
+def _from_object(text: JsonText, node: JsonNode, depth: int = 0) -> tuple[list[_Entry], bool]:
+    """The rules of an object or of the lists inside it, and whether they are ordered."""
+    children = text.children(node)
+    pairs = [(key, value) for key, value in zip(children[::2], children[1::2], strict=True) if key.value[:1] != "$"]
+    entries: list[_Entry] = []
+    is_ordered = False
+    for key, value in pairs:
+        found = _from_list(text, value) if isinstance(value.value, list) else []
+        is_ordered |= bool(found)
+        is_wrapper = re.search("redirect|hosting", key.value, re.IGNORECASE) and "/" not in key.value
+        if isinstance(value.value, dict) and is_wrapper and depth < _DEEPEST:
+            found, is_inner_ordered = _from_object(text, value, depth + 1)
+            is_ordered |= is_inner_ordered
+        if key.value in _REWRITE_LISTS:
+            found = [entry._replace(status=200) for entry in found]
+        entries += found
+    if entries:
+        return entries, is_ordered
+    entries = [_from_pair(key, value) for key, value in pairs]
+    # Any other object of strings, such as a package.json, has few keys or values that look like URLs.
+    urls = sum(not entry.problem and _looks_like_urls(entry) for entry in entries)
+    return (entries if depth or 2 * urls >= len(entries) else []), False
+
+
+def _looks_like_urls(entry: _Entry) -> bool:
+    return any("/" in str(side) or str(side).endswith((".html", ".htm")) for side in (entry.source, entry.target))
+
+
+def _from_pair(key: JsonNode, value: JsonNode) -> _Entry:
+    if isinstance(value.value, str):
+        return _Entry(key.start, key.value, value.value)
+    found = _from_fields(key.start, value.value, key.value) if isinstance(value.value, dict) else []
+    return found[0] if found else _not_a_rule(key, key.value)
+
+
+def _dialect(entries: list[_Entry], base: Base) -> _Dialect:
+    sources = [str(entry.source) for entry in entries if not entry.problem and not is_absolute(str(entry.source))]
+    has_sub_path = all((source + "/").startswith(encode(base.path)) for source in sources)
+    return _Dialect(any(map(_ROUTE_SYNTAX.search, sources)), "/" if has_sub_path else encode(base.path))
+
+
+def read_json(file: ListFile) -> ForeignList:
+    text = JsonText(str(file.path), file.text)
+    if isinstance(text.root.value, dict):
+        entries, is_ordered = _from_object(text, text.root)
+    else:
+        entries, is_ordered = _from_list(text, text.root), True
+    dialect = _dialect(entries, file.base)
+    items: list[Item] = [
+        attempt(text.line_number(entry.offset), entry.source, _convert, entry, dialect, file.base) for entry in entries
+    ]
+    notes: tuple[str, ...] = ()
+    if any(entry.names_document for entry in entries):
+        notes = ("each source is its file's path without the extension; take off any folder that the URLs lack",)
+    return ForeignList(items, notes, last_wins=not is_ordered)
+
+
+def _convert(entry: _Entry, dialect: _Dialect, base: Base) -> Iterator[NewRule]:
+    if entry.problem:
+        raise UnconvertibleError(entry.problem)
+    source, target = text_of(entry.source, "source"), text_of(entry.target, "target")
+    status = status_of(None if entry.status is None else status_digits(str(entry.status)), 301)
+    # This refuses `javascript:`, before a slash disguises it.
+    base.read(target)
+    if entry.names_document:
+        return convert_host_rule(_document_rule(source, target, base)._replace(status=status), base)
+    if target.startswith(("./", "../", "#")):
+        target = _beside(source, target)
+    source, target = (url if is_absolute(url) else dialect.root + url.removeprefix("/") for url in (source, target))
+    if dialect.has_routes and "/*" not in source and not is_absolute(source) and re.search("[:(]", source):
+        rule = vercel.FORMAT.parse(JsonNode({"source": source, "destination": target}, 0, 0))
+    else:
+        target = re.sub(r"\*+|\$1", ":splat", target) if "*" in source else target
+        line = RedirectLine(0, source, target)
+        rule = rule_of(line, status) if dialect.has_routes else rule_of(line, status, _STARS)
+    return convert_host_rule(rule._replace(status=status), base)
+
+
+def _beside(source: str, target: str) -> str:
+    """A relative target, from the same root as its source."""
+    path = split(target)[0]
+    if not path:
+        return split(source)[0] + target
+    joined = posixpath.normpath(posixpath.join("/", posixpath.dirname(source), path))
+    return joined.removesuffix("/") + "/" * path.endswith(("/", ".")) + target[len(path) :]
+
+
+def _document_rule(source: str, target: str, base: Base) -> HostRule:
+    """Microsoft Learn serves `a/b.md` at `a/b`. A target starts at the domain's root, or else at the old page."""
+
+    def url(document: str) -> str:
+        name = _DOCUMENT.sub("", document.replace("\\", "/"))
+        return page_url(name, as_folder=posixpath.basename(name) == "index", suffix="").lstrip("/")
+
+    old = encode(base.path) + url(source)
+    if not is_absolute(target):
+        target = target if target.startswith("/") else _beside(old, target)
+        path = split(target)[0]
+        if _DOCUMENT.search(path):
+            target = "/" + url(path) + target[len(path) :]
+    return HostRule(0, source, exact_route(old, target))

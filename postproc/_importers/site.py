@@ -1,0 +1,97 @@
+"""The redirect pages in a built site, whichever generator wrote them. No script is run or parsed."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from postproc._config.edit import NewRule
+from postproc._findings import counted
+from postproc._hosts.syntax.shapes import UnconvertibleError
+from postproc._importers.model import ForeignList, Item, attempt
+from postproc._importers.server_rules import target_text
+from postproc._served.resolver import Resolver
+from postproc._served.served_site import ServedSite
+from postproc._site import html
+from postproc._urls import Url, folder_of, is_index, is_page, is_web, origin_of, paths_for, readable
+
+# Looking for the attribute costs far less than parsing every page. NUL is the other half of a UTF-16 character.
+_REFRESH = re.compile(rb"\0?".join(bytes([letter]) for letter in b"refresh"), re.IGNORECASE)
+# mdBook's redirect page, if it has rules for sections.
+_SECTION_TABLE = re.compile(rb'fragmentMap\s*=\s*\{\s*"')
+
+
+def read_site(served: ServedSite, resolver: Resolver) -> ForeignList:
+    """`resolver` knows the config's redirects too, since a page may lead to one of them."""
+    items = [item for file in sorted(filter(is_page, served.site.files)) if (item := _item(served, resolver, file))]
+    return ForeignList(items, (*_origin_note(served, items), *_host_note(served, items)))
+
+
+def _item(served: ServedSite, resolver: Resolver, file: str) -> Item | None:
+    on_disk = Path(served.listing.on_disk(file))
+    source = readable(folder_of(file) if is_index(file) else file) or "/"
+    try:
+        data = served.site.read(file)
+    except OSError as failure:
+        return Item(1, source, problem=f"it cannot be read: {failure.strerror}", file=on_disk, is_rule=False)
+    if not (word := _REFRESH.search(data)):
+        return None
+    document = html.parse(data)
+    page = html.read_page(document)
+    if any(mark.whole_page for mark in page.marks):
+        return None
+    line = data.count(b"\n", 0, word.start()) + 1
+    if page.refresh is None:
+        refreshes = filter(None, map(html.read_refresh, document.select("meta[http-equiv]")))
+        later = next((to for at_once, to in refreshes if not at_once and to[:1] not in ("", "#")), None)
+        problem = f"it is shown for a while before it leads to {later}; to redirect at once, stop building it"
+        return Item(line, source, problem=problem, file=on_disk) if later else None
+    target = served.base.follow(file, page.refresh, page.base_href)
+    if target is not None and not target.external and target.fragment and target.path in paths_for(file):
+        # It only scrolls.
+        return None
+    return attempt(line, source, _convert, source, target, file, data, resolver)._replace(file=on_disk)
+
+
+def _convert(source: str, target: Url | None, file: str, data: bytes, resolver: Resolver) -> Iterator[NewRule]:
+    """A page that is left out goes on working as it did, while a rule that `apply` refuses would stop every other."""
+    if target is None or (target.external and not is_web(target) and not target.above_root):
+        raise UnconvertibleError("its target is not a web address")
+    if file in ("404.html", "404/index.html"):
+        raise UnconvertibleError("it is the page for missing URLs")
+    if _SECTION_TABLE.search(data):
+        raise UnconvertibleError("its script redirects sections too, which a 301 would lose; import book.toml instead")
+    landing = resolver.follow(target)
+    if landing.loop:
+        raise UnconvertibleError("it leads into a loop of redirects")
+    if not landing.arrives or not resolver.site.has_anchor(landing.file or "", landing.url.fragment):
+        raise UnconvertibleError(f"it leads to {landing.url}, which is not in the site")
+    if not resolver.same_place(Url(file), target):
+        raise UnconvertibleError("a rule of the host or of the config sends its visitors elsewhere")
+    yield NewRule(source, target_text(target, resolver.base))
+
+
+def _origin_note(served: ServedSite, items: list[Item]) -> Iterator[str]:
+    """Hugo and Jekyll write full URLs, which count as another site's until the config names this one."""
+    if served.base.known:
+        return
+    addresses: Counter[str] = Counter()
+    for target in (served.base.read(rule.target) for item in items for rule in item.rules):
+        if is_web(target) and (address := _own_address(served, target.path)):
+            addresses[address] += 1
+    for address, count in addresses.most_common(1):
+        yield f"{counted(count, 'target')} under {address} stayed in full; if that is this site, give --base-url"
+
+
+def _own_address(served: ServedSite, address: str) -> str | None:
+    """The start of `address`, if the rest of it is a page of this site other than the home page."""
+    for slash in re.finditer("/(?=.)", address):
+        path = served.base.read(address[slash.start() :]).path if slash.start() >= len(origin_of(address)) else ""
+        if path and served.urls.serve(path, served.site.files):
+            return address[: slash.end()]
+    return None
+
+
+def _host_note(served: ServedSite, items: list[Item]) -> Iterator[str]:
+    if served.host.rules is None and any(item.rules for item in items):
+        yield "for real 301s, set [site] host to a host with rules of its own"
