@@ -4,6 +4,7 @@ import asyncio
 import errno
 import ssl
 import time
+import zlib
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -21,22 +22,30 @@ from postproc._config.model import External
 from postproc._external.addresses import Names, Network, is_local
 from postproc._external.environment import Proxies
 from postproc._limits import MEGABYTE
-from postproc._site.html import parse, read_page
+from postproc._site.html import Document, parse, read_page, text_digest
 from postproc._site.page import Page
 
 BODY_BYTES = 8 * MEGABYTE
 LONGEST_PAUSE = 60
 # After this many URLs in a row without a usable answer, the rest of a host's URLs are not tried.
 PATIENCE = 12
+# After this many such answers to HEAD, the host gets only GET: some hosts turn down nothing but HEAD.
+HEAD_PATIENCE = 3
 # Under the 256 open files that macOS allows by default.
 _REQUESTS_AT_ONCE = 200
 # Some sites send a Content-Security-Policy far beyond aiohttp's 8 KB.
 _HEADER_BYTES = 128 * 1024
+# And some send more than its 128 headers, with a cookie or a preload hint in each.
+_MOST_HEADERS = 1024
 _BUSY = (408, 429, 502, 503, 504)
+_REDIRECTS = (301, 302, 303, 307, 308)
+_HTML_TYPES = ("text/html", "application/xhtml+xml")
 _PRIVATE_CURE = "if every page is trusted, set [external] allow_private = true"
 
 
-class Fault(Enum):
+class Failure(Enum):
+    """Why a request has no answer to go by."""
+
     REFUSED = auto()  # by postproc, which sent nothing
     UNKNOWN_HOST = auto()
     UNREACHABLE = auto()
@@ -45,27 +54,62 @@ class Fault(Enum):
 
 
 class Answer(NamedTuple):
+    """What came of one request."""
+
+    # The end of a sentence that starts with the URL.
     reason: str
     status: int = 0
-    fault: Fault | None = None
+    failure: Failure | None = None
     help: str | None = None
     location: str | None = None
     retry_after: float | None = None
     # None unless a whole HTML page was read.
     page: Page | None = None
+    text_digest: str | None = None
+    content_type: str = ""
+    # For a URL that was not requested: the reason of the answer that made postproc give its host up.
+    given_up_after: str | None = None
+
+    @property
+    def redirects(self) -> bool:
+        return self.status in _REDIRECTS and self.location is not None
+
+    @property
+    def is_html(self) -> bool:
+        return self.content_type in _HTML_TYPES
 
     @property
     def host_in_trouble(self) -> bool:
-        return self.fault in (Fault.UNREACHABLE, Fault.NO_ANSWER) or self.status in _BUSY
+        return self.failure in (Failure.UNREACHABLE, Failure.NO_ANSWER) or self.status in (*_BUSY, 500)
 
 
 @dataclass(slots=True)
 class _Host:
+    """How one host and port has been answering."""
+
     slots: asyncio.Semaphore
     queued: int = 0
     quiet_until: float = 0
-    failures: int = 0
+    # Both count URLs in a row.
+    failed_heads: int = 0
+    failed_gets: int = 0
     given_up: Answer | None = None
+
+    def refusal(self, method: str) -> Answer | None:
+        """The answer for a request that should no longer be sent."""
+        if self.given_up is None and method == "HEAD" and self.failed_heads >= HEAD_PATIENCE:
+            return Answer("was not requested with HEAD", failure=Failure.REFUSED)
+        return self.given_up
+
+    def count(self, method: str, answer: Answer) -> None:
+        if method == "HEAD":
+            self.failed_heads = self.failed_heads + 1 if answer.host_in_trouble else 0
+        if not answer.host_in_trouble:
+            self.failed_gets = 0
+        elif method == "GET":
+            self.failed_gets += 1
+            if self.failed_gets >= PATIENCE:
+                self.given_up = _not_tried(answer)
 
 
 class _Response(aiohttp.ClientResponse):
@@ -77,6 +121,8 @@ class _Response(aiohttp.ClientResponse):
 
 
 class Client:
+    """Sends requests within the limits of `[external]`. Close it in the event loop that made it."""
+
     def __init__(self, settings: External, network: Network) -> None:
         self._settings = settings
         self._network = network
@@ -95,7 +141,11 @@ class Client:
                 "User-Agent": "Mozilla/5.0 (compatible; postproc link check)",
                 # Some applications answer 404 to a client that does not ask for HTML.
                 "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
+                "Accept-Encoding": "gzip",
             },
+            # aiohttp fails a whole answer over an encoding that it lacks, although most bodies are never read.
+            auto_decompress=False,
+            max_headers=_MOST_HEADERS,
             max_line_size=_HEADER_BYTES,
             max_field_size=_HEADER_BYTES,
         )
@@ -116,26 +166,21 @@ class Client:
             for attempt in range(self._settings.retries + 1 if method == "GET" else 1):
                 if attempt:
                     await asyncio.sleep(min(self._network.first_pause * 2 ** (attempt - 1), LONGEST_PAUSE))
-                while not host.given_up and (pause := host.quiet_until - time.monotonic()) > 0:
+                while not host.refusal(method) and (pause := host.quiet_until - time.monotonic()) > 0:
                     await asyncio.sleep(pause)
-                if host.given_up:
-                    return host.given_up
+                if refusal := host.refusal(method):
+                    return refusal
                 # With thousands of hosts, connections that nobody will use again would use up the open files.
                 closing = {} if host.queued else {"Connection": "close"}
                 async with self._slots:
                     answer = await self._send(method, url, {**headers, **closing}, proxy, read)
-                if answer.fault is not Fault.UNREACHABLE and not is_local(url.raw_host or ""):
+                if answer.failure is not Failure.UNREACHABLE and not is_local(url.raw_host or ""):
                     self.reached_network = True
                 if refusal := _honour_retry_after(host, answer):
                     return refusal
-                if not answer.host_in_trouble and answer.status != 500:
+                if not answer.host_in_trouble:
                     break
-            if not answer.host_in_trouble:
-                host.failures = 0
-            elif method == "GET":
-                host.failures += 1
-                if host.failures >= PATIENCE:
-                    host.given_up = _not_tried(answer)
+            host.count(method, answer)
             return answer
 
     async def _guard(self, name: str, *, proxied: bool) -> Answer | None:
@@ -145,27 +190,35 @@ class Client:
         if not addresses and proxied:
             # The proxy may know the name, and it may be a private one.
             reason = f"was not sent to the proxy, since {name} has no address here that shows it to be public"
-            return Answer(reason, fault=Fault.REFUSED, help=_PRIVATE_CURE)
+            return Answer(reason, failure=Failure.REFUSED, help=_PRIVATE_CURE)
         if addresses is None:
-            return Answer(f"could not be looked up: no name server answered for {name}", fault=Fault.UNREACHABLE)
+            return Answer(f"could not be looked up: no name server answered for {name}", failure=Failure.UNREACHABLE)
         if not addresses:
-            return Answer(f"is on an unknown host, {name}", fault=Fault.UNKNOWN_HOST)
+            return Answer(f"is on an unknown host, {name}", failure=Failure.UNKNOWN_HOST)
         if not self._settings.allow_private and not all(map(self._network.is_public, addresses)):
-            return Answer("was not requested, since its address is private", fault=Fault.REFUSED, help=_PRIVATE_CURE)
+            return Answer(
+                "was not requested, since its address is private", failure=Failure.REFUSED, help=_PRIVATE_CURE
+            )
         return None
 
     async def _send(self, method: str, url: URL, headers: Mapping[str, str], proxy: URL | None, read: bool) -> Answer:
         try:
             request = self._session.request(method, url, headers=headers, proxy=proxy, allow_redirects=False)
             async with request as response:
-                return Answer(
+                answer = Answer(
                     # The server's own wording is not repeated: it could hold anything.
                     f"answers {response.status} {responses.get(response.status, '')}".rstrip(),
                     response.status,
                     location=response.headers.get("Location"),
                     retry_after=seconds_to_wait(response.headers.get("Retry-After", "")),
-                    page=await _read_page(response) if read else None,
+                    # A browser shows a page that comes without a type, too.
+                    content_type=response.content_type if "Content-Type" in response.headers else "text/html",
                 )
+                is_wanted = read and answer.status == 200 and answer.is_html
+                document = await _read_document(response) if is_wanted else None
+                if document is None:
+                    return answer
+                return answer._replace(page=read_page(document), text_digest=text_digest(document))
         except (aiohttp.ClientError, OSError, ValueError) as problem:
             return _explain(problem, self._settings.timeout, proxied=proxy is not None)
 
@@ -183,8 +236,9 @@ def _honour_retry_after(host: _Host, answer: Answer) -> Answer | None:
 
 
 def _not_tried(last: Answer) -> Answer:
-    fault = last.fault if last.fault is Fault.UNREACHABLE else Fault.REFUSED
-    return Answer(f"was left unchecked, since another URL on its host {last.reason}", fault=fault)
+    failure = last.failure if last.failure is Failure.UNREACHABLE else Failure.REFUSED
+    reason = f"was left unchecked, since another URL on its host {last.reason}"
+    return Answer(reason, failure=failure, given_up_after=last.reason)
 
 
 def seconds_to_wait(retry_after: str) -> float | None:
@@ -195,43 +249,55 @@ def seconds_to_wait(retry_after: str) -> float | None:
         return None
 
 
-async def _read_page(response: aiohttp.ClientResponse) -> Page | None:
-    if response.status != 200 or response.content_type not in ("text/html", "application/xhtml+xml"):
-        return None
-    charset = webencodings.lookup(response.charset or "")
-    body = bytearray()
+async def _read_document(response: aiohttp.ClientResponse) -> Document | None:
+    """None if the body is too large, or in an encoding that was not asked for."""
+    received = bytearray()
     async for chunk in response.content.iter_chunked(64 * 1024):
-        body += chunk
-        if len(body) > BODY_BYTES:
+        received += chunk
+        if len(received) > BODY_BYTES:
             return None
+    body = _decompressed(bytes(received), response.headers.get("Content-Encoding", "").lower())
+    if body is None:
+        return None
     # The header's charset comes before the page's own.
-    page = read_page(parse(webencodings.decode(bytes(body), charset)[0] if charset else bytes(body)))
-    # The anchors that matter are on the page that it refreshes to.
-    return None if page.refresh else page
+    charset = webencodings.lookup(response.charset or "")
+    return parse(webencodings.decode(body, charset)[0] if charset else body)
+
+
+def _decompressed(body: bytes, encoding: str) -> bytes | None:
+    if encoding in ("", "identity"):
+        return body
+    # 32 lets zlib tell gzip from deflate. It rejects every other encoding.
+    stream = zlib.decompressobj(32 + zlib.MAX_WBITS)
+    try:
+        body = stream.decompress(body, BODY_BYTES)
+    except zlib.error:
+        return None
+    return body if stream.eof else None
 
 
 def _explain(problem: Exception, timeout: float, *, proxied: bool) -> Answer:
     """In our own words, since aiohttp's can quote headers and the proxy's password."""
     match problem:
         case aiohttp.ClientHttpProxyError():
-            return Answer(f"was turned down by the proxy with status {problem.status}", fault=Fault.UNUSABLE)
+            return Answer(f"was turned down by the proxy with status {problem.status}", failure=Failure.UNUSABLE)
         case aiohttp.ClientConnectorCertificateError():
             detail = getattr(problem.certificate_error, "verify_message", "not valid")
-            return Answer(f"has a TLS certificate that is not trusted: {detail}", fault=Fault.UNUSABLE)
+            return Answer(f"has a TLS certificate that is not trusted: {detail}", failure=Failure.UNUSABLE)
         case aiohttp.ClientSSLError() | ssl.SSLError():
-            return Answer("could not be reached over TLS", fault=Fault.UNUSABLE)
+            return Answer("could not be reached over TLS", failure=Failure.UNUSABLE)
         case aiohttp.ConnectionTimeoutError():
-            return Answer("could not be reached: the connection timed out", fault=Fault.UNREACHABLE)
+            return Answer("could not be reached: the connection timed out", failure=Failure.UNREACHABLE)
         case TimeoutError():
-            return Answer(f"did not answer within {timeout:g} s", fault=Fault.NO_ANSWER)
+            return Answer(f"did not answer within {timeout:g} s", failure=Failure.NO_ANSWER)
         case aiohttp.ClientProxyConnectionError() | aiohttp.ClientConnectorDNSError() if proxied:
-            return Answer("could not be reached: the proxy does not answer", fault=Fault.UNREACHABLE)
+            return Answer("could not be reached: the proxy does not answer", failure=Failure.UNREACHABLE)
         case OSError(errno=errno.ENETUNREACH | errno.ENETDOWN | errno.EHOSTUNREACH):
-            return Answer("could not be reached: there is no route to its host", fault=Fault.UNREACHABLE)
+            return Answer("could not be reached: there is no route to its host", failure=Failure.UNREACHABLE)
         case aiohttp.ClientConnectorError():
-            return Answer("did not accept a connection", fault=Fault.NO_ANSWER)
+            return Answer("did not accept a connection", failure=Failure.NO_ANSWER)
         case ValueError():
-            return Answer("cannot be requested as it is written", fault=Fault.REFUSED)
+            return Answer("cannot be requested as it is written", failure=Failure.REFUSED)
         case aiohttp.ClientResponseError() | aiohttp.ClientPayloadError():
-            return Answer("gave an answer that is not valid HTTP", fault=Fault.UNUSABLE)
-    return Answer("closed the connection without an answer", fault=Fault.NO_ANSWER)
+            return Answer("gave an answer that is not valid HTTP", failure=Failure.UNUSABLE)
+    return Answer("closed the connection without an answer", failure=Failure.NO_ANSWER)
