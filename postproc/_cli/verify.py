@@ -1,8 +1,40 @@
+from pathlib import Path
+
 import click
 
-from postproc._findings import Error
+from postproc._cli import options
+from postproc._cli.output import ReportOutput, progress
+from postproc._commands.output_file import RunInputs
+from postproc._commands.verify import run_verify
+from postproc._config.load import load_config
+from postproc._findings import Report
 
 
-@click.command("verify", short_help="Not built yet.")
-def command() -> int:
-    raise Error("verify is not built yet")
+@click.command("verify", short_help="Ask the deployed site whether it answers as planned.")
+@options.site_argument
+@click.option("--url", metavar="URL", help="Where the root of SITE is deployed.  [default: base_url]")
+@click.option("--wait", type=float, default=0, metavar="SECONDS", help="Try again until the deploy has arrived.")
+@options.site_options
+@options.strict_option
+@options.report_options
+def command(
+    site: Path,
+    url: str | None,
+    wait: float,
+    config: Path | None,
+    base_url: str | None,
+    host: str | None,
+    strict: bool,
+    format_name: str,
+    output: Path | None,
+    everything: bool,
+) -> int:
+    """Request each old URL of SITE, and a sample of its pages, from the server that it is deployed to."""
+    shown = ReportOutput.chosen(format_name, output, everything, RunInputs(site, config))
+
+    def verify() -> Report:
+        settings = load_config(config, base_url=base_url, host=host)
+        with progress() as update:
+            return run_verify(site, settings, url, wait, strict=strict, progress=update)
+
+    return shown.run(verify)

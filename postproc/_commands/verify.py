@@ -1,0 +1,69 @@
+"""`verify`: ask the deployed site whether it answers as planned."""
+
+import math
+import re
+from dataclasses import replace
+from pathlib import Path
+
+from postproc._commands.prepare import plan_for
+from postproc._config.load import StrPath, load_config
+from postproc._config.model import Config
+from postproc._findings import Error, Report, counted, level_of, make_report
+from postproc._served.served_site import read_served_site
+from postproc._urls import BadUrlError, Base
+from postproc._workers import Progress, no_progress
+
+_WITH_PASSWORD = re.compile(r"[^/]*//[^/]*@")
+
+
+def verify(
+    site: StrPath,
+    *,
+    url: str | None = None,
+    wait: float = 0,
+    config: StrPath | None = None,
+    base_url: str | None = None,
+    host: str | None = None,
+    strict: bool = False,
+) -> Report:
+    """Request each redirect of the built site from `url`, which defaults to `base_url`, and compare with the plan.
+
+    `wait` is the number of seconds for which to try again. Raises `Error` if the site cannot be reached at all.
+    """
+    return run_verify(Path(site), load_config(config, base_url=base_url, host=host), url, wait, strict=strict)
+
+
+def run_verify(
+    root: Path, config: Config, url: str | None, wait: float, *, strict: bool, progress: Progress = no_progress
+) -> Report:
+    from postproc._deploy.findings import findings_for
+    from postproc._deploy.live import LiveSite
+    from postproc._deploy.rounds import ask_until_deployed
+
+    if not 0 <= wait < math.inf:
+        raise Error("--wait takes a number of seconds, from 0 up")
+    served = read_served_site(root, config)
+    live = LiveSite(_live_base(url, served.base), served.base, config.external)
+    plan = plan_for(served)
+    outcomes, has_catch_all = ask_until_deployed(plan, live, wait, progress)
+
+    faults = [finding for finding in plan.findings if level_of(finding.code, config.severity) == "error"]
+    report = make_report([*faults, *findings_for(outcomes, plan, live)], config.severity, strict=strict, **plan.summary)
+    pages = sum(outcome.probe.rule is None for outcome in outcomes)
+    notes = [f"tried {counted(len(outcomes) - pages, 'old URL')} and {counted(pages, 'page')} at {live.base.address()}"]
+    if has_catch_all:
+        notes.append("the server answers 200 for a URL that cannot exist, so pages were told apart by their content")
+    return replace(report, notes=tuple(notes), _command="verify", _site=str(root))
+
+
+def _live_base(url: str | None, built_for: Base) -> Base:
+    if url is None:
+        if not built_for.known:
+            raise Error("say where the site is deployed: give --url, or a full address as [site] base_url")
+        return built_for
+    if _WITH_PASSWORD.match(url):
+        raise Error("--url cannot hold a user name or a password; name an Authorization header in [external.headers]")
+    try:
+        return Base.parse(url)
+    except BadUrlError as problem:
+        raise Error(f"--url: {problem}; {problem.hint}") from None

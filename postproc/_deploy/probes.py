@@ -1,0 +1,143 @@
+"""What to ask the live site, and what the plan says that it will answer."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from typing import NamedTuple
+
+from postproc._config.model import Rule
+from postproc._redirects.plan import Plan
+from postproc._served.resolver import Hop, Resolver
+from postproc._urls import Url, file_for, is_page, page_stem
+
+SAMPLED_PAGES = 50
+
+
+class Strength(IntEnum):
+    """How much a redirect tells a browser or a search engine."""
+
+    PAGE = 0
+    TEMPORARY = 1
+    PERMANENT = 2
+
+
+class Step(NamedTuple):
+    """One redirect, planned or live."""
+
+    url: Url
+    to: Url
+    # None if a page does the redirecting.
+    status: int | None
+
+    @property
+    def strength(self) -> Strength:
+        if self.status is None:
+            return Strength.PAGE
+        return Strength.PERMANENT if self.status in (301, 308) else Strength.TEMPORARY
+
+
+class Probe(NamedTuple):
+    """One URL to visit, and the way that the plan gives it."""
+
+    start: Url
+    # Without the host's own redirects between spellings.
+    steps: tuple[Step, ...]
+    goal: Url
+    # The file that must answer there. None if it is enough to be sent there: to another site, or to a made-up URL.
+    file: str | None
+    # None for a page of the sample.
+    rule: Rule | None = None
+
+    @property
+    def is_native(self) -> bool:
+        """Whether it tries a rule that postproc wrote into the host's file."""
+        return self.rule is not None and self.steps[0].status is not None
+
+
+def probes_for(plan: Plan) -> list[Probe]:
+    """Each rule that the plan delivers, and then a sample of the real pages."""
+    resolver = plan.resolver
+    probes = [probe for start, rule in _sources(plan) if (probe := _rule_probe(resolver, start, rule))]
+    for file in _sampled_pages(plan):
+        start = Url(resolver.urls.address(file))
+        landing = resolver.follow(start)
+        if landing.arrives:
+            probes.append(Probe(start, _steps(resolver, list(resolver.hops(start))), landing.url, landing.file))
+    return probes
+
+
+def _sources(plan: Plan) -> Iterator[tuple[Url, Rule]]:
+    for redirect in plan.redirects:
+        if rule := redirect.rule:
+            for path in dict.fromkeys([rule.source.path, *plan.served.urls.spellings(redirect.file)]):
+                yield Url(path), rule
+        for rule in redirect.sections.values():
+            yield rule.source, rule
+    for pattern in plan.wildcards:
+        rule = pattern.example_rule()
+        yield rule.source, rule
+
+
+def _rule_probe(resolver: Resolver, start: Url, rule: Rule) -> Probe | None:
+    """None if the plan does not redirect this URL: a real page has the spelling, or the host cannot take the rule."""
+    hops = list(resolver.hops(start))
+    steps, landing = _steps(resolver, hops), resolver.follow(start)
+    if not steps:
+        return None
+    # The spelling `faq` of the source `faq.html` may belong to the rule for `faq/`, which has probes of its own.
+    owner = next((hop.rule for hop in hops if hop.rule), rule)
+    if owner.entry.key != rule.entry.key and start != rule.source:
+        return None
+    if landing.arrives:
+        return Probe(start, steps, landing.url, landing.file, rule)
+    if owner.by_wildcard:
+        # No page has the made-up name, so only the redirect itself can be compared.
+        return Probe(start, steps[:1], steps[0].to, None, rule)
+    return None
+
+
+def _steps(resolver: Resolver, hops: Sequence[Hop]) -> tuple[Step, ...]:
+    return tuple(Step(hop.url, hop.next_url, _status(resolver, hop)) for hop in hops if hop.kind != "host")
+
+
+def _status(resolver: Resolver, hop: Hop) -> int | None:
+    """The status that the host sends for this hop. A rule that a page delivers has none."""
+    if hop.rule is None:
+        return hop.status
+    routes, path = resolver.routes, hop.url.path
+    in_host_file = hop.rule is routes.server.get(path) or hop.rule is routes.fallback_rules.get(path.lower())
+    return hop.status if in_host_file or hop.rule.by_wildcard else None
+
+
+def _sampled_pages(plan: Plan) -> list[str]:
+    """The home page, the pages that a rule is most likely to hide, and an even spread of the rest."""
+    served = plan.served
+    omission = served.omission
+    pages = sorted(
+        (file for file in served.site.files if _is_public_page(file) and not (omission and omission.match(file))),
+        key=lambda file: (file.lower(), file),
+    )
+    # A host may ignore a rule's letter case or its ending, or take it for a prefix.
+    starts = {page_stem(rule.source.path) for rule in plan.rules}
+    starts |= {pattern.source.path.literals[0] for pattern in plan.wildcards}
+    near = []
+    for start in sorted(map(str.lower, starts)):
+        index = bisect_left(pages, start, key=str.lower)
+        near += [file for file in pages[index : index + 1] if file.lower().startswith(start)]
+    home = [file for file in pages if file == file_for("")]
+    chosen = dict.fromkeys([*home, *_spread(near, SAMPLED_PAGES // 2)])
+    rest = [file for file in pages if file not in chosen]
+    return [*chosen, *_spread(rest, SAMPLED_PAGES - len(chosen))]
+
+
+def _is_public_page(file: str) -> bool:
+    """Servers often keep error pages and dot-files from a direct request."""
+    name = page_stem(file)
+    is_error_page = len(name) == 3 and name[0] in "45" and name[1].isdigit()
+    return is_page(file) and not is_error_page and "/." not in f"/{file}"
+
+
+def _spread(files: Sequence[str], most: int) -> Sequence[str]:
+    if len(files) <= most:
+        return files
+    return [files[number * len(files) // most] for number in range(most)]
