@@ -1,4 +1,4 @@
-"""action.yml: linted, and its last step run in bash as a runner would run it."""
+"""action.yml: linted, and its steps run in bash as a runner would run it."""
 
 import json
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 import yaml
+from markdown_it import MarkdownIt
 from support import need
 
 ROOT = Path(__file__).parent.parent
@@ -55,21 +56,38 @@ def test_no_expression_is_pasted_into_a_script():
     assert not [step for step in STEPS if "${{" in step.get("run", "")]
 
 
+def run_step(step, values, env, folder="."):
+    env = {name: values[expression.strip("${ }")] for name, expression in step["env"].items()} | env
+    command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
+    return subprocess.run(command, cwd=folder, env=os.environ | env, capture_output=True, text=True, check=False)
+
+
 @pytest.fixture
-def action(project, tmp_path_factory):
+def summary(tmp_path_factory):
+    """The file of the job's summary."""
+    return tmp_path_factory.mktemp("job") / "summary"
+
+
+@pytest.fixture
+def action(project, summary, tmp_path_factory):
     need("bash")
 
-    def run(**given):
+    def run(installed=None, **given):
         values = {f"inputs.{name}": given.get(name, spec.get("default", "")) for name, spec in ACTION["inputs"].items()}
-        values["steps.install.outputs.postproc"] = str(Path(sys.executable).with_name("postproc"))
-        step = STEPS[-1]
-        env = {name: values[expression.strip("${ }")] for name, expression in step["env"].items()}
-        env |= {"RUNNER_TEMP": str(tmp_path_factory.mktemp("runner")), "GITHUB_WORKSPACE": os.getcwd()}
-        command = ["bash", "--noprofile", "--norc", "-eo", "pipefail", "-c", step["run"]]
-        folder = values["inputs.working-directory"]
-        return subprocess.run(command, cwd=folder, env=os.environ | env, capture_output=True, text=True, check=False)
+        outputs = installed or {"postproc": str(Path(sys.executable).with_name("postproc")), "libraries": ""}
+        values |= {f"steps.install.outputs.{name}": value for name, value in outputs.items()}
+        env = {
+            "RUNNER_TEMP": str(tmp_path_factory.mktemp("runner")),
+            "GITHUB_WORKSPACE": os.getcwd(),
+            "GITHUB_STEP_SUMMARY": str(summary),
+        }
+        return run_step(STEPS[-1], values, env, values["inputs.working-directory"])
 
     return run
+
+
+def rendered(summary):
+    return MarkdownIt().render(summary.read_text())
 
 
 def test_check_prints_the_text_then_annotates_from_the_top_of_the_checkout(project, action):
@@ -109,9 +127,13 @@ def test_diff_writes_another_format(project, action):
     ("given", "cause"),
     [
         ({"site": ""}, "site is missing"),
-        ({"command": "import"}, "check, apply or diff"),
+        ({"command": "import"}, "check, apply, diff, verify or fix"),
         ({"command": "diff"}, "needs the input old"),
         ({"old": "x"}, "needs command: diff"),
+        ({"wait": "5"}, "need command: verify"),
+        ({"command": "fix"}, "fix needs the input sources"),
+        ({"command": "fix", "sources": "docs", "format": "json"}, "takes no input format"),
+        ({"summary": "no"}, "true or false"),
         ({"strict": "yes"}, "true or false"),
         ({"format": "sarif"}, "needs the input output"),
         ({"site": "nowhere"}, "nowhere"),
@@ -131,3 +153,43 @@ def test_sources_move_the_annotation_to_the_markdown(project, action):
         }
     )
     assert "\n::error file=docs/index.md,line=3," in action(site="site", sources="docs").stdout
+
+
+def test_the_summary_tells_of_the_findings_as_text(project, action, summary):
+    project.write({"site/index.html": '<a href="```<b>gone.html">x</a>'})
+    assert action(site="site", summary="false").returncode == 1
+    assert not summary.exists()
+    assert action(site="site").returncode == 1
+    assert "```&lt;b&gt;gone.html is not in the site" in rendered(summary)
+    assert "<b>" not in rendered(summary)
+
+
+def test_the_summary_says_why_postproc_could_not_run(action, summary):
+    assert action(site="nowhere").returncode == 2
+    assert "postproc check ended with status 2" in rendered(summary)
+    assert "nowhere" in rendered(summary)
+
+
+# Like a Python whose shared library is not where it was built: it starts only if the loader is told the folder.
+MOVED_PYTHON = """#!/bin/bash
+[[ :$LD_LIBRARY_PATH: == *:"{home}/lib":* ]] || {{ echo "libpython: cannot open shared object file"; exit 127; }}
+if [[ $2 == venv ]]; then mkdir -p "$3/bin" && cp "$0" "$3/bin/python" && cp "$0" "$3/bin/postproc"; fi
+echo "libraries: $LD_LIBRARY_PATH"
+"""
+
+
+def test_python_finds_its_shared_library_in_a_container(project, action):
+    home = project.root / "tool cache/x64"
+    project.write({"tool cache/x64/bin/python": MOVED_PYTHON.format(home=home)})
+    (home / "bin/python").chmod(0o755)
+    env = {
+        "RUNNER_OS": "Linux",
+        "RUNNER_TEMP": str(project.root),
+        "GITHUB_OUTPUT": "outputs",
+        "GITHUB_ACTION_PATH": str(ROOT),
+        "LD_LIBRARY_PATH": "/of/the/job",
+    }
+    install = run_step(STEPS[-2], {"steps.python.outputs.python-path": str(home / "bin/python")}, env)
+    assert install.returncode == 0, install.stdout
+    outputs = dict(line.split("=", 1) for line in project.read("outputs").splitlines())
+    assert f"libraries: {home}/lib:/of/the/job" in action(installed=outputs, site="site").stdout

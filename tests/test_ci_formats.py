@@ -11,7 +11,7 @@ from jsonschema import Draft4Validator
 from junitparser import Failure, JUnitXml, Skipped
 from support import page, rules
 
-from postproc._findings import Finding, Location, make_report
+from postproc._findings import CODES, Finding, Location, make_report
 from postproc._reports.formats import render
 
 # The OASIS schema. Nothing else of this package is used.
@@ -72,19 +72,77 @@ def test_github_annotates_each_finding_once_before_any_twice():
     assert shown[2]["message"].split("\n")[0] == shown[-1]["message"] == SHOWN
 
 
-def test_sarif_is_valid_and_points_at_sources():
-    run = sarif_run(render("sarif", REPORT))
-    footer, everywhere, awkward, *_ = results = run["results"]
-    assert [(run["tool"]["driver"]["rules"][result["ruleIndex"]]["id"], result["level"]) for result in results] == [
-        (finding.code, finding.severity) for finding in REPORT.findings
+def place_of(result):
+    (location,) = result["locations"]
+    physical = location["physicalLocation"]
+    return physical["artifactLocation"]["uri"], physical["region"]["startLine"]
+
+
+def fingerprints(results):
+    return [result["partialFingerprints"]["primaryLocationLineHash"] for result in results]
+
+
+def test_sarif_has_a_result_for_each_place_and_points_at_sources():
+    run = sarif_run(render("sarif", replace(REPORT, _site="site")))
+    footer, raw, *everywhere, awkward, nowhere, no_line = results = run["results"]
+    rules = run["tool"]["driver"]["rules"]
+    assert all(rules[result["ruleIndex"]]["id"] == result["ruleId"] for result in results)
+    assert [result["level"] for result in (footer, nowhere)] == ["error", "warning"]
+    assert [place_of(result) for result in (footer, raw, awkward, nowhere, no_line)] == [
+        ("theme/footer.html", 7),
+        ("site/raw.html", 2),
+        ("a%2Cb%3A%2050%25/%C3%A9%23.toml", 3),
+        ("site", 1),
+        ("redirects.toml", 1),
     ]
-    assert [place["physicalLocation"] for place in footer["locations"]] == [
-        {"artifactLocation": {"uri": "theme/footer.html"}, "region": {"startLine": 7, "startColumn": 3}},
-        {"artifactLocation": {"uri": "site/raw.html"}, "region": {"startLine": 2, "startColumn": 1}},
-    ]
-    assert (len(everywhere["locations"]), everywhere["message"]["text"]) == (100, "everywhere (2,000 places)")
-    assert awkward["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "a%2Cb%3A%2050%25/%C3%A9%23.toml"
+    assert [place_of(result) for result in everywhere] == [(f"site/{n}.html", 1) for n in range(100)]
+    assert everywhere[0]["message"]["text"] == "everywhere (2,000 places)"
     assert r"\[x\](1) {{0}}" in awkward["message"]["text"]
+    assert awkward["message"]["text"].endswith("; see [theme/footer.html](1)")
+    assert len(set(fingerprints(results))) == len(results)
+
+
+def test_a_finding_about_no_file_stands_at_the_home_page(project):
+    project.site({"index.html": page()})
+    report = make_report([Finding("unverified-external", "there seems to be no network")], {}, strict=False)
+    (result,) = sarif_run(render("sarif", replace(report, _site="site")))["results"]
+    assert place_of(result) == ("site/index.html", 1)
+
+
+def test_a_fingerprint_outlasts_edits_around_its_fault(project):
+    def of_links(body):
+        project.site({"index.html": page(body=body)})
+        results = sarif_run(project.run("check", "site", "--format", "sarif").out)["results"]
+        return {mark for mark, result in zip(fingerprints(results), results, strict=True) if "gone" in str(result)}
+
+    twice = '<a href="gone.html">x</a> <a href="gone.html">y</a>'
+    before = of_links(twice)
+    assert len(before) == 2
+    # A near name changes the help as well.
+    project.site({"gones.html": page()})
+    assert of_links(f'<a href="absent.html">z</a>\n\n{twice}') == before
+
+
+def test_each_lost_url_has_its_own_line_and_fingerprint(project):
+    project.site({"index.html": page()}).write({"urls.txt": "/a.html\n/b.html\n"})
+    results = sarif_run(project.run("diff", "urls.txt", "site", "--format", "sarif").out)["results"]
+    assert list(map(place_of, results)) == [("urls.txt", 1), ("urls.txt", 2)]
+    assert len(set(fingerprints(results))) == 2
+
+
+@pytest.mark.parametrize(("findings", "places", "results"), [(100, 80, 5000), (3000, 2, 3000), (25_001, 1, 25_000)])
+def test_sarif_keeps_within_what_github_takes(findings, places, results):
+    everywhere = tuple(Location(f"site/{n}.html", 1, 1) for n in range(places))
+    report = make_report([Finding("broken-link", str(n), everywhere) for n in range(findings)], {}, strict=False)
+    (run,) = json.loads(render("sarif", report))["runs"]
+    assert len(run["results"]) == results
+    assert len({result["message"]["text"] for result in run["results"]}) == min(findings, results)
+    assert ("left out 1 finding" in str(run["invocations"])) == (findings > results)
+
+
+def test_sarif_is_valid_for_every_code():
+    report = make_report([Finding(code, "x") for code in CODES], dict.fromkeys(CODES, "warning"), strict=False)
+    assert len(sarif_run(render("sarif", report))["results"]) == len(CODES)
 
 
 def test_paths_start_at_the_top_of_the_checkout(project, monkeypatch):

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 from postproc._findings import Finding, Location, Report, counted
-from postproc._reports.text import position, printable
+from postproc._reports.text import position, printable, remarks
 
 
 def places_to_edit(locations: Iterable[Location]) -> list[Location]:
@@ -30,9 +30,7 @@ def _top_of_checkout(here: str, workspace: str) -> str:
 
 def explain(finding: Finding, most_places: int) -> str:
     """The finding in a few lines of plain text, for a reader who sees nothing else."""
-    lines = [finding.message]
-    if finding.help:
-        lines.append(f"help: {finding.help}")
+    lines = [finding.message, *(f"{word}: {remark}" for word, remark in remarks(finding))]
     for word, places in (("at", places_to_edit(finding.locations)), ("see", places_to_edit(finding.related))):
         lines += (f"{word} {position(at)}" + (f": {at.label}" if at.label else "") for at in places[:most_places])
         if len(places) > most_places:
@@ -42,3 +40,8 @@ def explain(finding: Finding, most_places: int) -> str:
 
 def verdict(report: Report) -> str:
     return f"{counted(report.summary['errors'], 'error')}, {counted(report.summary['warnings'], 'warning')}"
+
+
+def changes_heading(report: Report) -> str:
+    verb = "Would change" if report._command.endswith("--dry-run") else "Changed"
+    return f"{verb} {counted(len(report.changes), 'file')}"

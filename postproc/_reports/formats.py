@@ -6,13 +6,14 @@ from importlib import import_module
 from postproc._findings import Report
 
 # Each is a module of this package with `render(report) -> str`.
-FORMATS = ("text", "json", "github", "sarif", "junit", "html")
+FORMATS = ("text", "json", "github", "sarif", "junit", "html", "markdown")
 # How a report starts in each format but text, and how the text report ends.
 _START = re.compile(
     r"""\{"version":\ \d+,\ "summary":
     | \{.{0,300}sarif.{0,300}"name":\ ?"postproc"
     | <\?xml[^>]*>\s*<testsuites\ [^>]*name="postproc"
     | <!doctype\ html>.{0,1000}\ -\ postproc</title>
+    | <!--\ postproc\ report\ -->
     | ::(?:error|warning|notice)\b""",
     re.VERBOSE | re.DOTALL,
 )

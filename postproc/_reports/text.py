@@ -6,16 +6,16 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from postproc._findings import BRIEF_FINDINGS, BRIEF_PLACES, Finding, Location, Report, counted
+from postproc._findings import BRIEF_FINDINGS, BRIEF_PLACES, Finding, Location, Report, Suggestion, counted
 
 _EVIDENCE = 20
 _COLOURS = {"error": "red", "warning": "yellow"}
 # Controls, direction overrides, line separators, and the surrogates that stand for bytes that are not UTF-8.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+    return UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def _cells(text: str) -> int:
@@ -32,6 +32,28 @@ def _frame(text: str) -> str:
 
 def position(place: Location) -> str:
     return printable(":".join(str(part) for part in (place.file, place.line, place.column) if part is not None))
+
+
+def is_loss(finding: Finding) -> bool:
+    return finding.code in ("lost-url", "lost-fragment")
+
+
+def candidates(finding: Finding) -> list[Suggestion]:
+    """Where the URL may have gone, best first."""
+    return [candidate for candidate in (finding.suggestion, *finding.alternatives) if candidate]
+
+
+def remarks(finding: Finding) -> Iterator[tuple[str, str]]:
+    """What follows a finding's places, as a word and its text."""
+    if finding.hits is not None:
+        yield "hits", f"{finding.hits:,}"
+    if finding.help:
+        yield "help", finding.help
+    # Whole words, since `a.html` is also a part of `old/a.html`.
+    named = {word.strip('",;?') for word in (finding.help or "").split()}
+    for other in finding.alternatives:
+        if other.to not in named:
+            yield "or", other.to + (f" ({other.reason})" if other.reason else "")
 
 
 def _places(places: Sequence[tuple[Location, str | None]], gutter: str) -> Iterator[str]:
@@ -66,8 +88,8 @@ def _finding(finding: Finding, everything: bool) -> Iterator[str]:
     yield from _places(places, gutter)
     if more := len(finding.locations) - len(shown) + finding._unlisted:
         yield f"{gutter} {_frame('=')} and {counted(more, 'more place')}"
-    if finding.help:
-        yield f"{gutter} {_frame('=')} {click.style('help', bold=True)}: {printable(finding.help)}"
+    for word, remark in remarks(finding):
+        yield f"{gutter} {_frame('=')} {click.style(word, bold=True)}: {printable(remark)}"
     yield ""
 
 

@@ -1,0 +1,109 @@
+"""The findings as the HTML report's script reads them. `page/data.js` is the other side."""
+
+import hashlib
+import json
+import os
+from functools import cache
+
+from postproc._findings import CODES, Finding, Location, Report, Suggestion
+from postproc._reports.folder_moves import folder_moves
+from postproc._reports.text import UNPRINTABLE, candidates, is_loss, printable
+from postproc._urls import folder_of, split
+
+_EXCERPTS = 20
+_ROOT = "/"
+
+
+def page_data(report: Report) -> dict[str, object]:
+    site = os.path.abspath(report._site)
+    places = _PlaceTable(site)
+    moves = folder_moves(
+        {
+            finding.url: finding.suggestion.to if finding.suggestion else None
+            for finding in report.findings
+            if finding.code == "lost-url" and finding.url
+        }
+    )
+    rows = []
+    for finding in report.findings:
+        row: dict[str, object] = {
+            "code": finding.code,
+            "severity": finding.severity,
+            "message": printable(finding.message),
+            "help": finding.help and printable(finding.help),
+            "chain": list(map(printable, finding.chain)),
+            "hits": finding.hits,
+            "related": places.rows(finding.related),
+        }
+        if finding.url and is_loss(finding):
+            row["loss"] = _loss(finding, finding.url, moves.get(finding.url))
+        else:
+            row["places"] = places.rows(finding.locations)
+        rows.append({name: value for name, value in row.items() if value not in (None, [])})
+    return {
+        # Browsers give all local files one storage, so each site keeps its picks under a name of its own.
+        "siteId": hashlib.sha256(os.fsencode(site)).hexdigest()[:16],
+        "hasRules": bool(report.summary.get("redirects")),
+        "meanings": {name: code.meaning for name, code in CODES.items()},
+        "strings": places.strings,
+        "findings": rows,
+    }
+
+
+def _loss(finding: Finding, url: str, move: tuple[str, str] | None) -> dict[str, object]:
+    return {
+        "url": printable(url),
+        "toml": _toml_string(url),
+        "title": printable(finding._title),
+        "folder": printable(folder_of(split(url)[0])) or _ROOT,
+        "candidates": list(map(_candidate, candidates(finding))),
+        "confident": bool(finding.suggestion and finding.suggestion.confident),
+        "move": move and list(map(printable, move)),
+    }
+
+
+def _candidate(suggestion: Suggestion) -> dict[str, str]:
+    return {
+        "url": printable(suggestion.to),
+        "toml": _toml_string(suggestion.to),
+        "title": printable(suggestion._title),
+        "reason": printable(suggestion.reason or ""),
+    }
+
+
+def _toml_string(text: str) -> str:
+    """The exact URL for the config, where the page shows it with escapes. TOML reads every escape of JSON's."""
+    return UNPRINTABLE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(text, ensure_ascii=False))
+
+
+class _PlaceTable:
+    """Places as short rows. A footer link repeats its text on thousands of pages, so rows name strings by number."""
+
+    def __init__(self, site: str) -> None:
+        self.strings: list[str] = []
+        self._site = os.path.join(site, "")
+        self._number = cache(self._add_string)
+        self._folder = cache(self._folder_in_site)
+
+    def rows(self, locations: tuple[Location, ...]) -> list[list[object]]:
+        # The same link on another page is not worth a second excerpt.
+        firsts = {(at.text, at.label): at for at in reversed(locations[:_EXCERPTS])}
+        return [self._row(at, with_excerpt=firsts.get((at.text, at.label)) is at) for at in locations]
+
+    def _row(self, at: Location, *, with_excerpt: bool) -> list[object]:
+        texts = (at.file, self._folder(at.file), at.text, at.label)
+        row: list[object] = [*map(self._number, texts), at.line, at.column]
+        excerpt = list(map(printable, at._excerpt)) if with_excerpt and at._excerpt else None
+        source = at.source and self._row(at.source, with_excerpt=with_excerpt)
+        return [*row, excerpt, source] if excerpt or source else row
+
+    def _add_string(self, text: str) -> int:
+        self.strings.append(printable(text))
+        return len(self.strings) - 1
+
+    def _folder_in_site(self, file: str) -> str:
+        """Empty for a file that is no part of the site, as the config is not even where it lies in that folder."""
+        path = os.path.abspath(file)
+        if not path.startswith(self._site) or path.endswith(".toml"):
+            return ""
+        return folder_of(path.removeprefix(self._site).replace(os.sep, "/")) or _ROOT
