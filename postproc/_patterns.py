@@ -63,6 +63,12 @@ class Pattern(NamedTuple):
         if not matched:
             failed.add((index, start))
 
+    @property
+    def folder(self) -> str | None:
+        """`blog/` for `blog/*`. None for a pattern that is not just everything in one folder."""
+        start, *rest = self.literals
+        return start if rest == [""] and self.captures[0].is_star and start.endswith("/") else None
+
     def example_values(self) -> dict[str, str]:
         """Values that make one URL of the pattern, which no site is likely to have."""
         return {capture.name: "postproc-example" for capture in self.captures}

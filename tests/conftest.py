@@ -1,3 +1,4 @@
+import os
 import threading
 from contextlib import ExitStack
 from functools import partial
@@ -29,12 +30,16 @@ def browser():
 def serve():
     """Call it with a folder, and perhaps response headers, to get that folder's address on loopback."""
 
-    def start(folder, headers=None):
+    def start(folder, headers=None, clean_urls=False):
         class Handler(SimpleHTTPRequestHandler):
             def end_headers(self):
                 for name, value in (headers or {}).items():
                     self.send_header(name, value)
                 super().end_headers()
+
+            def translate_path(self, path):
+                file = super().translate_path(path)
+                return f"{file}.html" if clean_urls and os.path.isfile(f"{file}.html") else file
 
             def log_message(self, *args):
                 pass

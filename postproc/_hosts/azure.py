@@ -85,6 +85,7 @@ HOST = Host(
         place="either",
         statuses=(301, 302),
         covers=_covers,
+        star_matches_folder=True,
         most_bytes=20_000,
     ),
     known_by=("staticwebapp.config.json",),

@@ -87,6 +87,7 @@ HOST = Host(
         _exact_entries,
         _wildcard_entries,
         file="_redirects",
+        star_matches_folder=True,
         most_rules=_MOST_STATIC_RULES,
         most_dynamic_rules=_MOST_DYNAMIC_RULES,
         most_files=(20_000, 100_000),

@@ -125,6 +125,8 @@ class RuleLanguage:
     case: Literal["exact", "ignored", "unknown", "lowered"] = "exact"
     # What answers when a path has both a rule and a file. "unless forced": each rule chooses.
     file_wins: Literal["never", "unless forced", "always"] = "never"
+    # Whether the wildcard for `blog/*` also answers `blog/`.
+    star_matches_folder: bool = False
     # Whether a rule for one path beats every pattern, wherever the two stand in the file.
     exact_rules_win: bool = False
 

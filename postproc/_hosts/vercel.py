@@ -105,9 +105,10 @@ def _exact_entries(rule: NativeRule) -> list[str]:
 
 def _wildcard_entries(wildcard: Wildcard) -> list[str]:
     literals, captures = wildcard.source
+    any_text = ".+" if wildcard.source.folder else ".*"
     source = _literal(as_typed(literals[0]))
     for number, (capture, following) in enumerate(zip(captures, literals[1:], strict=True), 1):
-        source += f":part{number}({'.*' if capture.is_star else '[^/]+'}){_literal(as_typed(following))}"
+        source += f":part{number}({any_text if capture.is_star else '[^/]+'}){_literal(as_typed(following))}"
     destination = "".join(wildcard_target_parts(wildcard, ":part{}".format, unsafe=_UNSAFE_IN_TARGET))
     return [_entry(source, destination, wildcard.status)]
 

@@ -107,8 +107,10 @@ class _Fitter:
         exceptions: list[tuple[RuleRequest, SpellingRule]] = []
         for request in requests:
             for spelling in self.waiting(request):
-                moved = {path: new + path[len(old) :] for path in spelling.paths if path.startswith(old)}
-                if len(moved) == len(spelling.paths) and all(self.lands(request, status, to) for to in moved.values()):
+                matched = (path for path in spelling.paths if path.startswith(old))
+                moved = {path: new + path[len(old) :] for path in matched}
+                is_covered = len(moved) == len(spelling.paths) and old not in moved
+                if is_covered and all(self.lands(request, status, to) for to in moved.values()):
                     covered.update((path, replace(request.rule, target=Url(to))) for path, to in moved.items())
                 elif moved:
                     exceptions.append((request, spelling))

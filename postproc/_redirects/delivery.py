@@ -124,7 +124,9 @@ def _natively(served: ServedSite, host_file: HostFile, declared: Resolver, redir
     crowded = files + sum(not request.redirect.exists and not request.page_blocker for request in requests) > cap
     fitted = fit(builder, requests, wildcards, without_pages=crowded)
     outcome = _Outcome(table=fitted.table, native=fitted.rules, findings=builder.findings, failed=builder.conflicts)
-    outcome.wildcards = Wildcards(wildcards, beat_pages=language.file_wins == "never")
+    outcome.wildcards = Wildcards(
+        wildcards, beat_pages=language.file_wins == "never", match_folders=language.star_matches_folder
+    )
     for request in requests:
         redirect = request.redirect
         if redirect.exists:

@@ -172,9 +172,8 @@ class _Expander:
 
 
 def _folders_of(wildcards: Iterable[PatternRule]) -> list[str]:
-    """A host's `/blog/*` may miss `/blog`, so the folder itself gets a rule as if it were a listed old URL."""
-    literals = (pattern.source.path.literals for pattern in wildcards if pattern.source.captures[0].is_star)
-    return [start for start, *rest in literals if rest == [""] and start.endswith("/")]
+    """A wildcard for `blog/*` leaves out the folder itself, which gets a rule as if it were a listed old URL."""
+    return [folder for pattern in wildcards if (folder := pattern.source.path.folder)]
 
 
 def expand(served: ServedSite, previous: Previous | None) -> Expansion:

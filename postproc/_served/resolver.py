@@ -238,8 +238,7 @@ class Resolver:
                 return None
         if page.refresh is not None:
             to = self.base.follow(url.path, page.refresh, page.base_href)
-            # A refresh to an anchor of the page itself only scrolls.
-            if to is not None and (is_web(to) if to.external else not (to.fragment and to.path == url.path)):
+            if to is not None and (is_web(to) or to.above_root if to.external else not _only_scrolls(url, to)):
                 return Hop("page", url, to, file=file, keeps_fragment=page.keeps_fragment)
         return file
 
@@ -267,3 +266,7 @@ class Resolver:
 
 def _grows_without_end(target: Url) -> bool:
     return not target.external and (target.path.count("/") > _DEEPEST or len(target.path) > _limits.PATH_BYTES)
+
+
+def _only_scrolls(page: Url, refresh: Url) -> bool:
+    return bool(refresh.fragment) and refresh.path == page.path

@@ -101,3 +101,11 @@ def test_a_pattern_that_cannot_be_read_backwards_is_a_wildcard(project, host, fo
             assert project.report("trace", "site", path)["trace"]["file"] == (file and f"site/{file}")
         sent = server.get(quote(f"/{folder}wiki/a b/c") + "?q=1")
         assert sent[:2] == (301, "https://wiki.example.org/en/a%20b/c?q=1")
+
+
+def test_a_wildcard_leaves_its_folder_to_a_redirect_page(project):
+    listed = {"cl": "https://other.example/q/a%3Ab", "cl/*": "https://other.example/c/+/*"}
+    project.site(pages("index.html"), rules(listed, head("firebase")))
+    assert codes(project.report("apply", "site")) == ["page-fallback"]
+    with deployed(project, "firebase") as server:
+        assert [visit(server, path)[1] for path in ("/cl", "/cl/1")] == [listed["cl"], "https://other.example/c/+/1"]

@@ -62,7 +62,8 @@ def wildcard_regex(source: Pattern, literal: Callable[[str], str], *, excluded: 
     """A group for each capture, which takes no `excluded` character. With `name`, the groups are `name1`, `name2`."""
     text = literal(source.literals[0])
     for number, (capture, following) in enumerate(zip(source.captures, source.literals[1:], strict=True), 1):
-        any_text = f"[^{excluded}]*?" if excluded else ".*?"
+        # A folder's own URL has a rule or a page of its own.
+        any_text = (f"[^{excluded}]" if excluded else ".") + ("+?" if source.folder else "*?")
         label = f"?<{name}{number}>" if name else ""
         text += f"({label}{any_text if capture.is_star else f'[^/{excluded}]+?'}){literal(following)}"
     return text
