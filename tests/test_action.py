@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 import yaml
 from markdown_it import MarkdownIt
-from support import need
+from support import need, page, rules
 
 ROOT = Path(__file__).parent.parent
 ACTION = yaml.safe_load((ROOT / "action.yml").read_text())
@@ -153,6 +153,18 @@ def test_sources_move_the_annotation_to_the_markdown(project, action):
         }
     )
     assert "\n::error file=docs/index.md,line=3," in action(site="site", sources="docs").stdout
+
+
+def test_verify_asks_the_deployed_site(project, action, serve):
+    project.site({"index.html": page()}, rules({"old.html": "index.html"}))
+    url = serve(project.root / "site")
+    done = action(command="verify", site="site", url=url, wait="0")
+    assert done.returncode == 1
+    assert "\n::error file=redirects.toml,line=2," in done.stdout
+    project.run("apply", "site")
+    done = action(command="verify", site="site", url=url)
+    assert done.returncode == 0
+    assert "ok: checked 1 redirect against the live site" in done.stdout
 
 
 def test_the_summary_tells_of_the_findings_as_text(project, action, summary):

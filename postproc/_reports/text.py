@@ -114,6 +114,8 @@ def _last_line(report: Report, dry_run: bool) -> str:
             f"checked {counted(summary['pages'], 'page')} and {counted(summary['links'], 'link')}; "
             f"{summary['ignored']:,} ignored, {summary['unchecked']:,} left unchecked"
         )
+    elif report._command == "verify":
+        facts = f"checked {counted(summary['redirects'], 'redirect')} against the live site"
     elif summary["pages"]:
         facts = f"{counted(summary['redirects'], 'redirect')} on a site of {counted(summary['pages'], 'page')}"
     else:
