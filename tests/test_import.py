@@ -220,6 +220,13 @@ def test_a_servers_paths_lose_the_sub_path(project):
     assert "outside the site" in reported[5]
 
 
+def test_a_target_beside_a_site_of_which_only_the_path_is_known(project):
+    project.site({"index.html": page()}, '[site]\nbase_url = "/docs/v1/"\n')
+    assert project.write({"_redirects": "/docs/v1/x/a /blog/"}).run("import", "_redirects", "--write").status == 0
+    assert project.run("apply", "site").status == 0
+    assert "url=../../../../blog/" in project.read("site/x/a/index.html")
+
+
 def test_relative_targets(project):
     text = "a/b.html\tc.html\na/d.html\t../e.html\n"
     assert convert(project, "l.tsv", text, "--relative")[0] == {"a/b.html": "a/c.html", "a/d.html": "e.html"}

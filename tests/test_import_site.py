@@ -85,6 +85,15 @@ def test_full_urls_to_the_site_itself_get_a_note(project):
     assert import_site(project, "--base-url", "https://example.org/docs/") == ({"old.html": "new/"}, {})
 
 
+def test_the_sub_path_is_inferred_as_for_check(project):
+    links = "".join(f'<a href="/docs/{name}.html">x</a>' for name in "abcd")
+    pages = {f"{name}.html": page(body=links) for name in ("index", *"abcd")}
+    project.site(pages | {"x/old.html": stub("/docs/a.html")})
+    assert import_site(project) == ({"x/old.html": "a.html"}, {})
+    assert "served under /docs/" in project.run("import", "site", "--write").err
+    assert project.run("apply", "site").status == 0
+
+
 def test_hugos_aliases(project):
     project.write(
         {

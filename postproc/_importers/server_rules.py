@@ -67,16 +67,11 @@ def from_domain_root(target: str, base: Base) -> str:
     return _rooted(respelt, is_absolute(respelt))
 
 
-def target_text(url: Url, base: Base) -> str:
+def target_text(url: Url) -> str:
     """A URL that a browser arrived at, as the target of a rule."""
-    if not url.external:
-        return _rooted("/" + str(url).removeprefix("/"), external=False)
-    if url.above_root:
-        return f"/{url}"
-    # An address on this domain has a made-up origin, if the real one is unknown.
-    return (
-        _domain_root(base) + str(url).removeprefix(base.origin) if url.path.startswith(base.origin + "/") else str(url)
-    )
+    if url.external and not url.above_root:
+        return str(url)
+    return _rooted("/" + str(url).removeprefix("/"), external=False)
 
 
 def _spelt(source: Parts, target: Parts, status: int) -> NewRule:

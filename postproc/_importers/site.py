@@ -13,7 +13,7 @@ from postproc._importers.server_rules import target_text
 from postproc._served.resolver import Resolver
 from postproc._served.served_site import ServedSite
 from postproc._site import html
-from postproc._urls import Url, folder_of, is_index, is_page, is_web, origin_of, paths_for, readable
+from postproc._urls import NOT_FOUND_FILE, Url, folder_of, is_index, is_page, is_web, origin_of, paths_for, readable
 
 # Looking for the attribute costs far less than parsing every page. NUL is the other half of a UTF-16 character.
 _REFRESH = re.compile(rb"\0?".join(bytes([letter]) for letter in b"refresh"), re.IGNORECASE)
@@ -24,7 +24,7 @@ _SECTION_TABLE = re.compile(rb'fragmentMap\s*=\s*\{\s*"')
 def read_site(served: ServedSite, resolver: Resolver) -> ForeignList:
     """`resolver` knows the config's redirects too, since a page may lead to one of them."""
     items = [item for file in sorted(filter(is_page, served.site.files)) if (item := _item(served, resolver, file))]
-    return ForeignList(items, (*_origin_note(served, items), *_host_note(served, items)))
+    return ForeignList(items, (*served.notes, *_origin_note(served, items), *_host_note(served, items)))
 
 
 def _item(served: ServedSite, resolver: Resolver, file: str) -> Item | None:
@@ -57,7 +57,7 @@ def _convert(source: str, target: Url | None, file: str, data: bytes, resolver: 
     """A page that is left out goes on working as it did, while a rule that `apply` refuses would stop every other."""
     if target is None or (target.external and not is_web(target) and not target.above_root):
         raise UnconvertibleError("its target is not a web address")
-    if file in ("404.html", "404/index.html"):
+    if file in (NOT_FOUND_FILE, "404/index.html"):
         raise UnconvertibleError("it is the page for missing URLs")
     if _SECTION_TABLE.search(data):
         raise UnconvertibleError("its script redirects sections too, which a 301 would lose; import book.toml instead")
@@ -68,7 +68,7 @@ def _convert(source: str, target: Url | None, file: str, data: bytes, resolver: 
         raise UnconvertibleError(f"it leads to {landing.url}, which is not in the site")
     if not resolver.same_place(Url(file), target):
         raise UnconvertibleError("a rule of the host or of the config sends its visitors elsewhere")
-    yield NewRule(source, target_text(target, resolver.base))
+    yield NewRule(source, target_text(target))
 
 
 def _origin_note(served: ServedSite, items: list[Item]) -> Iterator[str]:
