@@ -3,7 +3,8 @@
 import posixpath
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
 from pathlib import Path
 from typing import NamedTuple
 
@@ -37,12 +38,28 @@ _FULL = re.compile(r"https?://", re.IGNORECASE)
 _HOST_FIRST = re.compile(r"(?:[a-z0-9-]+\.)+[a-z]{2,}/", re.IGNORECASE)
 _DATE_OR_RATIO = re.compile(r"[\d\s/.,:%-]+|n/a", re.IGNORECASE)
 _URL_HEADER = re.compile(r"(?:top |landing |full )?(?:page|url|address|path|loc)s?\b(?! ?(?:title|view|ref))", re.I)
+# The headers of a column that counts visits, the nearest to "hits" first.
+_HITS_HEADERS = tuple(
+    re.compile(rf"(?:total |url )?(?:{names})", re.IGNORECASE)
+    for names in (
+        "hits|requests|(?:screen ?)?(?:page ?)?views|(?:seiten)?aufrufe|vues|vistas",
+        "clicks|klicks|clics",
+        "visits|sessions|unique page ?views|entrances|count|event count",
+        "(?:unique |active )?(?:visitors|users)",
+    )
+)
+# A count is whole, so a mark before three digits groups thousands in any locale.
+_COUNT = re.compile(r"(\d{1,3}(?:[,.'\u2019\s]\d{2,3}){0,4}[,.'\u2019\s]\d{3}|\d{1,15})(?:[.,]00?)?")
 
 
 class Listed(NamedTuple):
+    """One URL as a file spells it. The last two fields are those of `ReleaseEntry`."""
+
     text: str
     file: str
     line: int
+    hits: int | None = None
+    is_unproven: bool = False
 
 
 def sitemap_entries(path: Path, data: bytes) -> Iterator[Listed]:
@@ -99,7 +116,8 @@ def list_entries(text: str, file: str) -> Iterator[Listed]:
     else:
         rows = parse_rows("\n".join(lines), file)
     column = _url_column(rows)
-    cells = [Listed(row.cell(column), file, row.line) for row in rows]
+    hits_column = _hits_column(rows, column)
+    cells = [Listed(row.cell(column), file, row.line, _count(row.cell(hits_column))) for row in rows]
     # Where URLs are bare paths, so is `faq`. Elsewhere such a word is a header, a total or "(not set)".
     urls = [cell for cell in cells if _is_url(cell.text)]
     bare = 2 * sum(not (cell.text[0] == "/" or _FULL.match(cell.text)) for cell in urls) > len(urls)
@@ -119,21 +137,38 @@ def _url_column(rows: Sequence[Row]) -> int | None:
     return next(named, full[0] if full else None)
 
 
-def _site_name(address: str) -> str:
+def _hits_column(rows: Sequence[Row], url_column: int | None) -> int | None:
+    """Only a header can tell: a column of numbers may as well hold ranks or status codes."""
+    headers = list(takewhile(lambda row: not _is_url(row.cell(url_column)), rows))
+    for names in _HITS_HEADERS:
+        for row in reversed(headers):
+            for index, cell in enumerate(row.cells):
+                if index != url_column and names.fullmatch(" ".join(cell.replace("_", " ").split())):
+                    return index
+    return None
+
+
+def _count(cell: str) -> int | None:
+    match = _COUNT.fullmatch(cell)
+    return int(re.sub(r"\D", "", match[1])) if match else None
+
+
+def site_name(address: str) -> str:
     return hostname_of(address).removeprefix("www.")
 
 
 def _base_for(addresses: Sequence[str], base: Base, file: Path) -> Base:
     if base.known or not addresses:
         return base
-    names = sorted(set(map(_site_name, addresses)))
+    names = sorted(set(map(site_name, addresses)))
     if len(names) > 1:
         hosts = f"{names[0]} and {names[1]}"
         raise Error(f"{file} has URLs of several hosts, such as {hosts}; say which is the site with --base-url")
-    return Base(origin_of(addresses[0]))
+    return Base(origin_of(addresses[0]), base.path)
 
 
-def release_of(listed: Sequence[Listed], file: Path, base: Base, include: Globs) -> Release:
+def release_of(listed: Sequence[Listed], file: Path, base: Base, include: Globs, *, from_host: bool = False) -> Release:
+    """`from_host` says that paths start at the host's root, and not at the site's."""
     if not listed:
         raise Error(
             f"{file} holds no URLs; name a built site, a snapshot, a sitemap, or a list with a URL on each line"
@@ -143,17 +178,17 @@ def release_of(listed: Sequence[Listed], file: Path, base: Base, include: Globs)
     addresses = {text: address for text in texts if _FULL.match(text) and (address := join("x:/", text))}
     site = _base_for(list(addresses.values()), base, file)
     # Analytics give paths from the host's root, which the sub-path shows.
-    from_host = site.path != "/" and any(decode(text).startswith(site.path) for text in texts)
+    from_host = site.path != "/" and (from_host or any(decode(text).startswith(site.path) for text in texts))
 
     def locate(text: str) -> Url:
         address = addresses.get(text) or (join(site.origin, text) if from_host and text.startswith("/") else None)
         if address is None:
             return site.read(text)
-        is_ours = is_web(Url(address, external=True)) and _site_name(address) == _site_name(site.origin)
+        is_ours = is_web(Url(address, external=True)) and site_name(address) == site_name(site.origin)
         return site.classify(site.origin + address[len(origin_of(address)) :] if is_ours else address)
 
     anchors: dict[str, dict[str, None]] = {}
-    places: dict[str, Location] = {}
+    items: dict[str, list[Listed]] = {}
     outside = unusable = 0
     for item, text in zip(listed, texts, strict=True):
         try:
@@ -166,18 +201,28 @@ def release_of(listed: Sequence[Listed], file: Path, base: Base, include: Globs)
         elif path_fault(file_for(url.path)):
             unusable += 1
         elif url_counts(url.path, include):
-            places.setdefault(url.path, Location(item.file, item.line, text=item.text))
+            items.setdefault(url.path, []).append(item)
             anchors.setdefault(url.path, {})[decode(anchor_name(url.fragment))] = None
-    if outside and not places:
-        raise Error(f"no URL in {file} is under {site.address()}; check [site] base_url or --base-url")
+    if outside and not items:
+        root = site.address() if site.known else site.path
+        raise Error(f"no URL in {file} is under {root}; check [site] base_url or --base-url")
     notes = [f"left out {counted(outside, 'URL')} of {file} outside the site"] if outside else []
     notes += [f"left out {counted(unusable, 'URL')} of {file} that no file could have"] if unusable else []
     notes += [f"took {site.address()} for the site's root; if it is not, set base_url"] if site is not base else []
-    entries = {
-        path: ReleaseEntry(sections=tuple(Section((name,)) for name in anchors[path] if name), listed_at=places[path])
-        for path in sorted(places)
-    }
+    entries = {path: _entry(items[path], anchors[path]) for path in sorted(items)}
     return Release(entries, tuple(notes), None if site is base else _common_home(list(entries)))
+
+
+def _entry(items: Sequence[Listed], anchors: Iterable[str]) -> ReleaseEntry:
+    """One URL may be listed many times, with other queries or escapes."""
+    first = items[0]
+    hits = [item.hits for item in items if item.hits is not None]
+    return ReleaseEntry(
+        sections=tuple(Section((name,)) for name in anchors if name),
+        listed_at=Location(first.file, first.line, text=first.text),
+        hits=sum(hits) if hits else None,
+        is_unproven=all(item.is_unproven for item in items),
+    )
 
 
 def _common_home(paths: Sequence[str]) -> str | None:

@@ -1,11 +1,19 @@
 """Tell what kind of thing OLD is, and read it."""
 
-from collections.abc import Collection
+import gzip
+import io
+import zlib
+from collections.abc import Collection, Generator, Iterable
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
+from postproc import _limits
 from postproc._config.model import Config
 from postproc._findings import Error
 from postproc._patterns import Globs
+from postproc._releases.access_log import is_access_log, read_access_log
 from postproc._releases.built import as_served, scan_site
 from postproc._releases.files import counts, url_counts
 from postproc._releases.lists import list_entries, release_of, sitemap_entries
@@ -13,12 +21,13 @@ from postproc._releases.model import Release
 from postproc._releases.snapshot import is_snapshot, parse_snapshot
 from postproc._served.served_site import read_served_site
 from postproc._site.listing import list_site
-from postproc._site.sitemap import BadSitemapError, unzipped
-from postproc._text import decode, read_bytes
+from postproc._text import decode
 from postproc._urls import Base
 from postproc._workers import Workers
 
 _XML_STARTS = (b"<", b"\xff\xfe<", b"\xfe\xff\0<")
+# The first chunk must be enough to tell a log, whose first lines may be the server's start-up messages.
+_CHUNK_BYTES = 256 * 1024
 
 
 def read_release(path: Path, config: Config, base: Base, workers: Workers) -> Release:
@@ -31,14 +40,52 @@ def read_release(path: Path, config: Config, base: Base, workers: Workers) -> Re
     if not path.exists() and path.parts[0] in ("http:", "https:"):
         raise Error("the old release must be a local file or folder; download it first")
     if not path.exists():
-        raise Error(f"{path} does not exist; name the old site, its snapshot, its sitemap or a list of its URLs")
+        raise Error(f"{path} does not exist; name the old site, its snapshot, its sitemap, a list of URLs or a log")
+    with closing(_chunks(path)) as chunks:
+        start = next(chunks, b"")
+        # A page's title in a snapshot may quote a line of a log.
+        is_other = _is_xml(start) or is_snapshot(start.decode(errors="replace"), intact=True)
+        if not is_other and is_access_log(start, path):
+            log = read_access_log(chain([start], chunks), path, base)
+            release = release_of(log.listed, path, base, include, from_host=True)
+            return replace(release, notes=log.notes + release.notes)
+        data = _whole(chain([start], chunks), path)
+    return _parse_release(data, path, base, include)
+
+
+def _chunks(path: Path) -> Generator[bytes]:
+    """The file's content, unpacked if it is gzipped. It is opened only once, since it may be a pipe."""
     try:
-        data = unzipped(read_bytes(path))
-    except BadSitemapError as problem:
-        raise Error(f"{path}: {problem}") from None
+        with path.open("rb") as file:
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
+            while chunk := stream.read(_CHUNK_BYTES):
+                yield chunk
+    except (gzip.BadGzipFile, EOFError, zlib.error):
+        raise Error(f"{path}: this gzip file is damaged") from None
+    except OSError as problem:
+        raise Error(f"cannot read {path}: {problem.strerror}") from None
+
+
+def _whole(chunks: Iterable[bytes], path: Path) -> bytes:
+    too_large = Error(f"{path} is over the limit of {_limits.LIST_BYTES // _limits.MEGABYTE} MB")
+    if path.stat().st_size > _limits.LIST_BYTES:
+        raise too_large
+    data = io.BytesIO()
+    for chunk in chunks:
+        data.write(chunk)
+        if data.tell() > _limits.LIST_BYTES:
+            raise too_large
+    return data.getvalue()
+
+
+def _is_xml(data: bytes) -> bool:
+    return data.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(_XML_STARTS) and not data.startswith(b"<<<<<<<")
+
+
+def _parse_release(data: bytes, path: Path, base: Base, include: Globs) -> Release:
     if data.startswith(b"PK\3\4"):
         raise Error(f"{path} is a zip file or a workbook; unpack it, or save the sheet of pages as CSV")
-    if data.removeprefix(b"\xef\xbb\xbf").lstrip().startswith(_XML_STARTS) and not data.startswith(b"<<<<<<<"):
+    if _is_xml(data):
         return release_of(list(sitemap_entries(path, data)), path, base, include)
     text = decode(data, path)
     if is_snapshot(text):
@@ -50,6 +97,8 @@ def read_release(path: Path, config: Config, base: Base, workers: Workers) -> Re
 def read_paths(path: Path, config: Config, base: Base) -> Collection[str]:
     """The URLs alone, for which no page need be parsed."""
     if not path.is_dir():
-        return read_release(path, config, base, Workers(1)).entries.keys()
+        entries = read_release(path, config, base, Workers(1)).entries
+        # A pattern would otherwise make a rule for each scanner's probe that it matches.
+        return [url for url, entry in entries.items() if not entry.is_unproven]
     include = Globs(config.diff_include)
     return [file for file in list_site(path).files if counts(file, include)]

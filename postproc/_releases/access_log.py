@@ -1,0 +1,171 @@
+"""A web server's access log, read as a stream. Nothing about a visitor is kept."""
+
+import io
+import json
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import webencodings
+
+from postproc._findings import Error, counted
+from postproc._releases.lists import Listed, site_name
+from postproc._urls import SURROGATE, Base, split
+
+# Servers cap a request at a few KB, so no real line comes near this.
+_LONGEST_LINE = 256 * 1024
+_QUOTED = r'(?:[^"\\]++|\\.)*+'
+# The common format from its date on, and the referrer that the combined format adds. Other fields may surround them.
+_COMMON = re.compile(rf'\[[^\[\]]{{8,40}}\] "({_QUOTED})" (\d{{3}}) (?:\d+|-)(?: "({_QUOTED})")?')
+# Apache's `vhost_combined` starts with the site's name and port, and then the visitor's address.
+_VIRTUAL_HOST = re.compile(r"([\w.-]+):\d+ \S+ \S+ \S+ \[")
+# nginx and Apache write odd bytes as `\xHH`, and Apache a quote as `\"`.
+_ESCAPE = re.compile(r"\\x([0-9A-Fa-f]{2})|\\(.)")
+_OTHER_LOG = re.compile(r'\b(?:GET|HEAD|POST) /\S* HTTP/\d|^#Fields: |^\{.*"(?:GET|HEAD|POST)"', re.MULTILINE)
+_REFERRER = re.compile(r"https?://[^/?#\s]+(\S*)")
+
+
+class _Request(NamedTuple):
+    method: str
+    target: str
+    status: int
+    referrer: str
+    # Empty if the format does not say.
+    host: str
+
+
+@dataclass(slots=True)
+class _Tally:
+    """All the requests for one path."""
+
+    first_line: int
+    hits: int = 0
+    worked: bool = False
+    failed: bool = False
+    has_referrer: bool = False
+
+    def add(self, request: _Request, path: str) -> None:
+        self.hits += 1
+        if 200 <= request.status < 300 or request.status == 304:
+            self.worked = True
+        elif not 300 <= request.status < 400:
+            self.failed = True
+        if not self.has_referrer and (referrer := _REFERRER.fullmatch(request.referrer)):
+            # Scanners name the very URL that they try.
+            self.has_referrer = split(referrer[1])[0] != path
+
+    @property
+    def is_unproven(self) -> bool:
+        # A redirect proves nothing beside a failure: a server that sends everything on to https redirects probes too.
+        return self.failed and not self.worked and not self.has_referrer
+
+
+class AccessLog(NamedTuple):
+    """The distinct paths of a log, from the host's root."""
+
+    listed: list[Listed]
+    notes: tuple[str, ...]
+
+
+def is_access_log(start: bytes, file: Path) -> bool:
+    """Judge by the start of a file. Raises for a log in another format, which would pass for a list of URLs."""
+    lines = list(_lines([start]))
+    if any(map(_parse, lines)):
+        return True
+    if _OTHER_LOG.search("\n".join(lines)):
+        formats = "the common and combined formats, and Caddy's JSON"
+        raise Error(f"{file} looks like a log, but postproc reads only {formats}; make a list of its URLs instead")
+    return False
+
+
+def read_access_log(chunks: Iterable[bytes], file: Path, base: Base) -> AccessLog:
+    by_host: dict[str, dict[str, _Tally]] = {}
+    unread = 0
+    for number, line in enumerate(_lines(chunks), 1):
+        request = _parse(line)
+        if request is None:
+            unread += bool(line.strip())
+        elif request.method in ("GET", "HEAD") and request.target.startswith("/"):
+            # The query goes at once: it can identify a visitor, and would make each request distinct.
+            path = split(request.target)[0]
+            tallies = by_host.setdefault(request.host, {})
+            if path not in tallies:
+                tallies[path] = _Tally(number)
+            tallies[path].add(request, path)
+    if not by_host:
+        raise Error(f"{file} has no GET or HEAD request")
+
+    notes = [f"skipped {counted(unread, 'line')} of {file} with no request to read"] if unread else []
+    # Behind a proxy, no request may bear the site's own name.
+    ours = [host for host in by_host if base.known and host.removeprefix("www.") == site_name(base.origin)]
+    hosts = [host for host in by_host if not ours or host in ours or not host]
+    if others := sum(tally.hits for host in by_host.keys() - set(hosts) for tally in by_host[host].values()):
+        notes.append(f"left out {counted(others, 'request')} of {file} to other hosts")
+    name = str(file)
+    listed = [
+        Listed(path, name, tally.first_line, tally.hits, tally.is_unproven)
+        for path, tally in _merged(by_host[host] for host in hosts).items()
+    ]
+    return AccessLog(listed, tuple(notes))
+
+
+def _merged(hosts: Iterable[dict[str, _Tally]]) -> dict[str, _Tally]:
+    merged: dict[str, _Tally] = {}
+    for tallies in hosts:
+        for path, tally in tallies.items():
+            if (total := merged.setdefault(path, tally)) is not tally:
+                total.first_line = min(total.first_line, tally.first_line)
+                total.hits += tally.hits
+                total.worked |= tally.worked
+                total.failed |= tally.failed
+                total.has_referrer |= tally.has_referrer
+    return merged
+
+
+def _lines(chunks: Iterable[bytes]) -> Iterator[str]:
+    """A log holds whatever visitors sent, so a byte that is not UTF-8 is no reason to refuse it."""
+    newlines = io.IncrementalNewlineDecoder(None, translate=True)
+    unfinished = ""
+    for text in webencodings.iter_decode(chunks, "utf-8", errors="replace")[0]:
+        *lines, unfinished = (unfinished + newlines.decode(text)).split("\n")
+        unfinished = unfinished[:_LONGEST_LINE]
+        yield from lines
+    yield unfinished
+
+
+def _parse(line: str) -> _Request | None:
+    if match := _COMMON.search(line):
+        method, _, target = match[1].partition(" ")
+        target = target.rpartition(" HTTP/")[0] or target
+        if "\\" in target:
+            target = _ESCAPE.sub(lambda escape: f"%{escape[1]}" if escape[1] else escape[2], target)
+        host = _VIRTUAL_HOST.match(line)
+        return _Request(method, target, int(match[2]), match[3] or "", host[1].lower() if host else "")
+    return _parse_caddy(line) if '"request"' in line else None
+
+
+def _parse_caddy(line: str) -> _Request | None:
+    try:
+        # Caddy's console format has a date and a level before the JSON.
+        entry = json.loads(line[line.index("{") :])
+    except (ValueError, RecursionError):
+        return None
+    match entry:
+        # Its error log has the same request once more.
+        case {"logger": str(logger)} if not logger.startswith("http.log.access"):
+            return None
+        case {"request": {"method": str(method), "uri": str(target), **request}, "status": int(status)}:
+            host = re.sub(r":\d+$", "", str(request.get("host", ""))).lower()
+            # JSON can spell half of a surrogate pair, which is no text.
+            target = SURROGATE.sub("\ufffd", target)
+            return _Request(method, target, status, _caddy_referrer(request.get("headers")), host)
+    return None
+
+
+def _caddy_referrer(headers: object) -> str:
+    match headers:
+        case {"Referer": [str(referrer), *_]}:
+            return referrer
+    return ""

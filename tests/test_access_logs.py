@@ -1,0 +1,176 @@
+"""OLD as a web server's access log, and the hits of analytics exports."""
+
+import gzip
+import json
+import os
+import threading
+import tracemalloc
+from pathlib import Path
+
+import pytest
+from support import page, rules
+
+from postproc._config.load import load_config
+from postproc._findings import Error
+from postproc._releases.read import read_release
+from postproc._workers import Workers
+
+VISITOR = "203.0.113.77"
+
+
+def combined(target, status=200, referrer="-", method="GET"):
+    request = f'"{method} {target} HTTP/1.1" {status} 512'
+    return f'{VISITOR} - alice [26/Dec/2026:10:00:00 +0000] {request} "{referrer}" "Mozilla/5.0 (X11; \\"Linux\\")"\n'
+
+
+def common(target, status=200, method="GET"):
+    return combined(target, status, method=method).partition(' "-"')[0] + "\n"
+
+
+def with_host(target, status=200, method="GET", host="example.org"):
+    return f"{host}:443 {combined(target, status, method=method)}"
+
+
+def caddy(target, status=200, referrer=None, method="GET", host="example.org", logger="http.log.access.log0"):
+    headers = {"Referer": [referrer]} if referrer else {}
+    request = {"remote_ip": VISITOR, "method": method, "host": host, "uri": target, "headers": headers}
+    return json.dumps({"level": "info", "logger": logger, "request": request, "status": status}) + "\n"
+
+
+def caddy_console(target, status=200, method="GET"):
+    return f"2026/12/26 10:00:00.000\tINFO\thttp.log.access\thandled request\t{caddy(target, status, method=method)}"
+
+
+def read(project, content, base_url=None):
+    if content is not None:
+        project.write({"old": content})
+    config = load_config(None, base_url=base_url)
+    return read_release(Path("old"), config, config.stated.base, Workers(1))
+
+
+def hits(release):
+    return {path: entry.hits for path, entry in release.entries.items()}
+
+
+@pytest.mark.parametrize("line", [combined, common, with_host, caddy, caddy_console])
+@pytest.mark.parametrize(
+    "saved",
+    [str.encode, lambda text: gzip.compress(text.encode()), lambda text: text.replace("\n", "\r\n").encode("utf-16")],
+    ids=["plain", "gzip", "windows"],
+)
+def test_formats(project, line, saved):
+    lines = [line("/a.html"), line("/d%C3%A9/", 404), line("/a.html?utm=1"), line("/d%c3%a9/", method="HEAD")]
+    lines += [line("/form.html", method="POST"), line("/app.css"), line("http://other.example/proxy.html")]
+    release = read(project, saved("".join(lines)))
+    assert hits(release) == {"a.html": 2, "dé/": 2}
+    assert [entry.listed_at.line for entry in release.entries.values()] == [1, 2]
+    assert not any(entry.is_unproven for entry in release.entries.values())
+
+
+@pytest.mark.parametrize("line", [combined, caddy])
+def test_what_proves_a_url(project, line):
+    proven = [line("/worked", 404), line("/worked", 200), line("/cached", 304), line("/redirected", 301)]
+    proven += [line("/linked", 404, "https://blog.example/post"), line("/searched", 404, "https://search.example/")]
+    probes = [line("/.env", 404), line("/to-https", 301), line("/to-https", 404), line("/denied", 403)]
+    probes += [line("/itself", 404, "https://example.org/itself?x"), line("/odd", 404, "www.google.com")]
+    entries = read(project, "".join(proven + probes)).entries
+    unproven = {path for path, entry in entries.items() if entry.is_unproven}
+    assert unproven == {".env", "to-https", "denied", "itself", "odd"}
+    assert len(entries) == 10
+
+
+def test_what_visitors_send_does_not_stop_the_reading(project):
+    garbage = f'{VISITOR} - - [26/Dec/2026:10:00:00 +0000] "\\x16\\x03\\x01" 400 0 "-" "-"\n'
+    odd = [combined(target) for target in ("/caf\\xC3\\xA9.html", '/a\\"b.html', "/../../etc/passwd", "//x", "/%00")]
+    text = "starting\n" + garbage + "".join(odd) + "x" * 600_000 + "\n" + combined("/last.html") + VISITOR
+    release = read(project, text.encode().replace(b"alice", b"\xff"))
+    assert list(release.entries) == ['a"b.html', "café.html", "last.html"]
+    assert "skipped 3 lines of old with no request to read" in release.notes
+
+
+def test_caddys_other_lines_are_not_requests(project):
+    text = '{"level":"info","msg":"serving"}\n' + caddy("/a", 404, logger="http.log.error") + caddy("/a", 404)
+    assert hits(read(project, text + '{"request": []}\n' + caddy("/\ud800b"))) == {"\ufffdb": 1, "a": 1}
+
+
+@pytest.mark.parametrize("line", [with_host, caddy])
+def test_other_sites_on_the_server_are_left_out(project, line):
+    text = line("/docs/a") + line("/docs/a", host="www.example.org") + line("/docs/b", host="x.example") + line("/c")
+    assert hits(read(project, text, "https://example.org/docs/")) == {"a": 2}
+    assert hits(read(project, text, "https://behind-a-proxy.example/docs/")) == {"a": 2, "b": 1}
+    with pytest.raises(Error, match="no URL in old is under"):
+        read(project, text, "https://example.org/manual/")
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ("#Version: 1.0\n#Fields: date c-ip cs-uri-stem\n2026-12-26 203.0.113.77 /a.html\n", "looks like a log"),
+        ('{"ip": "203.0.113.77", "method": "GET", "path": "/a.html"}\n', "looks like a log"),
+        ('2026/12/26 [error] client: 203.0.113.77, request: "GET /a.html HTTP/1.1"\n', "looks like a log"),
+        (combined("/a.html", method="POST"), "no GET or HEAD request"),
+        (gzip.compress(combined("/a.html").encode() * 9000)[:-20], "damaged"),
+    ],
+    ids=["w3c", "json", "errors", "posts", "cut"],
+)
+def test_unusable_logs_are_refused(project, content, cause):
+    result = project.site({"index.html": page()}).write({"old": content}).run("diff", "old", "site")
+    assert (result.status, cause in result.err, VISITOR in result.err) == (2, True, False)
+
+
+@pytest.mark.parametrize("saved", [bytes, gzip.compress])
+def test_a_log_is_a_stream(project, monkeypatch, saved):
+    monkeypatch.setattr("postproc._limits.LIST_BYTES", 1000)
+    text = "".join(combined(f"/a.html?visit={number}&{'x' * 400}") for number in range(16_000))
+    project.write({"old": saved(text.encode())})
+    tracemalloc.start()
+    try:
+        assert hits(read(project, None)) == {"a.html": 16_000}
+        assert tracemalloc.get_traced_memory()[1] < len(text) / 3
+    finally:
+        tracemalloc.stop()
+    with pytest.raises(Error, match="over the limit"):
+        read(project, saved(b"/a.html\n" * 1000))
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs named pipes")
+@pytest.mark.parametrize(("text", "count"), [(combined("/a.html"), 1), ("/a.html\n", None)])
+def test_a_pipe_is_read_once(project, text, count):
+    os.mkfifo("old")
+    threading.Thread(target=Path("old").write_text, args=(text,), daemon=True).start()
+    assert hits(read(project, None)) == {"a.html": count}
+
+
+@pytest.mark.parametrize("format_name", ["text", "json", "sarif", "junit", "html", "github"])
+def test_no_report_names_a_visitor(project, format_name):
+    log = combined("/gone.html?session=s3cret", 404, "https://intranet.example/s3cret")
+    project.site({"index.html": page()}).write({"access.log": log})
+    result = project.run("diff", "access.log", "site", "--format", format_name)
+    assert "gone.html" in result.out
+    assert not any(private in result.out + result.err for private in (VISITOR, "alice", "s3cret", "Mozilla"))
+
+
+def test_previous_makes_no_rules_of_probes(project):
+    config = rules({"blog/*": "news.html"}, '[site]\nprevious = "access.log"\n')
+    log = combined("/blog/post.html") + combined("/blog/wp-login.php", 404) + combined("/blog/admin.html", 404)
+    project.site({"news.html": page()}, config).write({"access.log": log})
+    assert project.run("apply", "site").status == 0
+    assert [name for name in project.contents() if "/blog/" in name] == ["site/blog/post.html"]
+
+
+@pytest.mark.parametrize(
+    ("content", "count"),
+    [
+        ('Page path,Users,Views,Views per user\n/a.html,7,"1,200",1.5\n/a.html?x=1,1,3,3\n', 1203),
+        ("Top pages,Clicks,Impressions,CTR\nhttps://example.org/a.html,9,400,2%\n", 9),
+        ("name,visitors,pageviews,bounce_rate\n/a.html,4,6,50\n", 6),
+        ("Export\n\nSeite;Aufrufe\n/a.html;1.200\n", 1200),
+        ("Page\tVisits\n/a.html\t1\u202f200\n", 1200),
+        ("Page,Hits\n/a.html,12.0\n", 12),
+        ("Page,Views\n/a.html,1.2k\n", None),
+        ("Address,Status Code\n/a.html,404\n", None),
+        ("/a.html\n", None),
+    ],
+)
+def test_hits_of_an_export(project, content, count):
+    assert hits(read(project, content)) == {"a.html": count}
