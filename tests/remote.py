@@ -89,6 +89,7 @@ def loopback_internet(monkeypatch):
         internet = Internet(stack)
         # For runs through the command line, which have no parameter for it.
         monkeypatch.setattr("postproc._external.verify.Network", lambda: internet.network)
+        monkeypatch.setattr("postproc._deploy.live.Network", lambda: internet.network)
         yield internet
 
 

@@ -1,4 +1,5 @@
 import asyncio
+import gzip
 import json
 import socket
 import ssl
@@ -13,7 +14,7 @@ from remote import loopback_internet, to
 
 from postproc._config.model import External
 from postproc._external.addresses import Network, is_public
-from postproc._external.client import BODY_BYTES, PATIENCE, seconds_to_wait
+from postproc._external.client import BODY_BYTES, HEAD_PATIENCE, PATIENCE, seconds_to_wait
 from postproc._external.verdict import Outcome
 from postproc._external.verify import verify
 from postproc._findings import Error
@@ -88,11 +89,41 @@ def test_retry_after_forms():
     assert [seconds_to_wait(text) for text in ("2", "-1", "", "soon", "9" * 999)] == [2, 0, None, None, None]
 
 
-@pytest.mark.parametrize(("route", "requests"), [((429, {"Retry-After": 3600}), 1), (503, 40 + PATIENCE)])
+@pytest.mark.parametrize(
+    ("route", "requests"),
+    [((429, {"Retry-After": 3600}), 1), *((busy, HEAD_PATIENCE + PATIENCE) for busy in (429, 500, 503))],
+)
 def test_a_host_in_trouble_is_left_alone(net, route, requests):
     server = net.serve({"*": route})
     assert outcomes(ask(*(server.url(f"/{n}") for n in range(40)), per_host=1, retries=0)) == [UNVERIFIED] * 40
     assert len(server.requests) <= requests
+
+
+def test_a_silent_host_is_left_alone(net):
+    server = net.serve({"*": lambda _: time.sleep(0.3)})
+    assert outcomes(ask(*(server.url(f"/{n}") for n in range(200)), timeout=0.1, retries=0)) == [UNVERIFIED] * 200
+    assert len(server.requests) <= HEAD_PATIENCE + PATIENCE + 2 * External().per_host
+
+
+def test_a_host_that_fails_only_head_is_still_checked(net):
+    server = net.serve({"*": lambda request: 503 if request.command == "HEAD" else 200})
+    assert outcomes(ask(*(server.url(f"/{n}") for n in range(40)), per_host=20)) == [WORKS] * 40
+
+
+def test_many_headers_are_valid_http(net):
+    server = net.serve({"/": (200, {f"X-{n}": n for n in range(500)})})
+    assert ask(server.url()).outcome is WORKS
+
+
+@pytest.mark.parametrize(
+    ("encoding", "body", "missing"),
+    [("gzip", gzip.compress(b"<p id=a>", mtime=0), {"b"}), ("br", b"\x1b\x07", set()), ("zstd", b"(\xb5/", set())],
+)
+def test_an_encoding_that_cannot_be_read_only_hides_the_anchors(net, encoding, body, missing):
+    server = net.serve({"/": (200, {"Content-Encoding": encoding}, body)})
+    assert ask(server.url()).outcome is WORKS
+    verdict = ask(server.url(), fragments=("a", "b"))
+    assert (verdict.outcome, verdict.missing) == (WORKS, missing)
 
 
 def test_the_limit_for_a_host_is_used_and_kept(net):

@@ -66,6 +66,8 @@ class Comparison:
     def __init__(self, plan: Plan, live: LiveSite, survey: Survey) -> None:
         self._resolver = plan.resolver
         self._live = live
+        language = plan.served.host.rules
+        self._fold = str.lower if language and language.case == "lowered" else str
         made_up = survey.made_up
         stays = not made_up.end.external and MADE_UP_NAME in made_up.end.path
         # The answer for any URL at all, on a server that never says "not found".
@@ -99,7 +101,7 @@ class Comparison:
             return False
         if decode(url.path) == decode(goal.path) if url.external else url.path == goal.path:
             return True
-        if url.external or page_stem(url.path) != page_stem(goal.path):
+        if url.external or self._fold(page_stem(url.path)) != self._fold(page_stem(goal.path)):
             return False
         # The live host may spell a page otherwise than the plan does, as long as no other file has that spelling.
         found = self._resolver.urls.serve(url.path, self._resolver)
