@@ -88,8 +88,8 @@ def test_full_urls_to_the_site_itself_get_a_note(project):
 def test_the_sub_path_is_inferred_as_for_check(project):
     links = "".join(f'<a href="/docs/{name}.html">x</a>' for name in "abcd")
     pages = {f"{name}.html": page(body=links) for name in ("index", *"abcd")}
-    project.site(pages | {"x/old.html": stub("/docs/a.html")})
-    assert import_site(project) == ({"x/old.html": "a.html"}, {})
+    project.site(pages | {"x/old.html": stub("/docs/a.html"), "x/out.html": stub("/blog/")})
+    assert import_site(project) == ({"x/old.html": "a.html", "x/out.html": "/../blog/"}, {})
     assert "served under /docs/" in project.run("import", "site", "--write").err
     assert project.run("apply", "site").status == 0
 

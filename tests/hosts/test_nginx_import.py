@@ -124,3 +124,10 @@ def test_reported(project, text, reason):
     rules, reported = convert(project, "nginx.conf", text)
     assert (rules, list(reported)) == ({}, [1])
     assert reason in reported[1]
+
+
+def test_a_prefix_location_for_a_file_leaves_room_for_our_exact_one(project):
+    config = '[site]\nhost = "nginx"\nhost_file = "r.conf"\n[redirects]\n"a.html" = "index.html"\n'
+    project.site({"index.html": page()}, config).write({"r.conf": "location /a.html { expires 1d; }\n"})
+    assert project.report("apply", "site")["findings"] == []
+    assert 'location = "/a.html"' in project.read("r.conf")

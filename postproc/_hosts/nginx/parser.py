@@ -20,6 +20,7 @@ from postproc._hosts.syntax.shapes import (
     parsed,
     routes_to,
     status_of,
+    substituted,
 )
 from postproc._text import SourceText
 from postproc._urls import folders_above, is_absolute
@@ -139,8 +140,7 @@ def _location_scope(location: Directive, outer: _Scope) -> _Scope:
             return _Scope(intersection(outer.shapes, _regex(path)), header)
     except UnconvertibleError as problem:
         return _Scope((), header, str(problem))
-    # Nobody means `/old.html` as the start of longer paths.
-    if modifier == "=" or names_a_file(path):
+    if modifier == "=":
         return _Scope(literal(as_url(path)), header)
     return _Scope([Shape((as_url(path), Wild("rest", star=True)))], header)
 
@@ -258,12 +258,15 @@ def _routes(shapes: Sequence[Shape], target: str) -> tuple[Route, ...]:
     return tuple(each for route in routes for each in _with_bare_prefix(route))
 
 
-def _with_bare_prefix(route: Route) -> Iterator[Route]:
+def _with_bare_prefix(route: Route) -> list[Route]:
     """`location /old` is mostly there for `/old` itself, which an exact rule can serve on any host."""
     match route.source:
+        case (str(prefix), Wild(star=True, required=False) as rest) if names_a_file(prefix):
+            # Nobody means `/old.html` as the start of longer paths.
+            return [Route((prefix,), substituted(route.target, {rest: ()}))]
         case (str(prefix), Wild(star=True, required=False) as rest) if rest not in route.target and prefix[-1] != "/":
-            yield Route((prefix,), route.target)
-    yield route
+            return [Route((prefix,), route.target), route]
+    return [route]
 
 
 def _map_rules(directive: Directive, status: int, scope: _Scope, template: str | None = None) -> Iterator[HostRule]:
