@@ -167,6 +167,7 @@ def test_previous_makes_no_rules_of_probes(project):
         ("Export\n\nSeite;Aufrufe\n/a.html;1.200\n", 1200),
         ("Page\tVisits\n/a.html\t1\u202f200\n", 1200),
         ("Page,Hits\n/a.html,12.0\n", 12),
+        ("Page,Views\n/a.html,1.2E+03\n", 1200),
         ("Page,Views\n/a.html,1.2k\n", None),
         ("Address,Status Code\n/a.html,404\n", None),
         ("/a.html\n", None),

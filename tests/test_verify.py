@@ -194,6 +194,12 @@ def test_a_server_that_answers_everything_passes_nothing_by_accident(project, ne
     assert found(ask(project, net.serve(routes))) == expected
 
 
+def test_a_page_that_reads_like_the_catch_all_is_unverified(project, net):
+    build(project, {"old.html": "new.html", "start.html": "/"}, files=PAGES | {"new.html": PAGES["index.html"]})
+    routes = routes_of(project)
+    assert found(ask(project, net.serve(routes | {"*": routes["/"]}))) == [("unverified-external", "old.html")]
+
+
 def test_403_means_missing_where_a_made_up_url_gets_it(project, net):
     build(project, {"old.html": "new.html"})
     assert codes(ask(project, net.serve(routes_of(project) | {"*": 403, "/old.html": 403}))) == ["not-deployed"]
@@ -260,7 +266,10 @@ def test_a_site_that_cannot_be_reached(project, net):
     ("arguments", "cause"),
     [
         ([], "give --url"),
+        (["--base-url", "/docs/"], "give --url"),
         (["--url", "preview.test"], "not a web address"),
+        (["--url", "/docs/"], "not a web address"),
+        (["--url", "http://public.test/?x"], "has a query"),
         (["--url", "http://me:s3cret@public.test/"], "cannot hold a user name"),
         (["--url", "http://public.test/", "--wait", "nan"], "number of seconds"),
         (["--url", "http://public.test/", "--output", "redirects.toml"], "will not write"),

@@ -53,7 +53,7 @@ def run_verify(
     notes = [f"tried {counted(len(outcomes) - pages, 'old URL')} and {counted(pages, 'page')} at {live.base.address()}"]
     if has_catch_all:
         notes.append("the server answers 200 for a URL that cannot exist, so pages were told apart by their content")
-    return replace(report, notes=tuple(notes), _command="verify", _site=str(root))
+    return replace(report, notes=(*served.notes, *notes), _command="verify", _site=str(root))
 
 
 def _live_base(url: str | None, built_for: Base) -> Base:
@@ -63,7 +63,9 @@ def _live_base(url: str | None, built_for: Base) -> Base:
         return built_for
     if _WITH_PASSWORD.match(url):
         raise Error("--url cannot hold a user name or a password; name an Authorization header in [external.headers]")
+    if not url.strip().lower().startswith(("http://", "https://")):
+        raise Error(f"--url: {url!r} is not a web address; write it in full, as in https://example.org/docs/")
     try:
         return Base.parse(url)
     except BadUrlError as problem:
-        raise Error(f"--url: {problem}; {problem.hint}") from None
+        raise Error(f"--url: {problem}") from None

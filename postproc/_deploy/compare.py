@@ -9,7 +9,7 @@ from postproc._deploy.probes import Probe, Step, Strength
 from postproc._external.client import Answer
 from postproc._redirects.plan import Plan
 from postproc._site import html
-from postproc._urls import Url, decode, is_page, join, page_stem
+from postproc._urls import INDEX_FILE, Url, decode, is_page, join, page_stem
 
 # The server would not say: it wants a sign-in, or it is busy. From 502 on, a gateway speaks for it.
 _WITHHELD = (401, 403, 407, 408, 429)
@@ -143,9 +143,11 @@ class Comparison:
             return None
         built = html.read_page(document).title, html.text_digest(document)
         seen = answer.page.title, answer.text_digest
+        any_page = catch_all.page.title, catch_all.text_digest
         if seen == built:
-            return True
-        if seen == (catch_all.page.title, catch_all.text_digest):
+            # The catch-all is usually the home page. Any other page that reads like it may be missing.
+            return True if seen != any_page or file == INDEX_FILE else None
+        if seen == any_page:
             return False
         # A host may add a banner to each page, or put the URL into its catch-all page.
         if built[0] != catch_all.page.title and seen[0] in (built[0], catch_all.page.title):

@@ -50,6 +50,8 @@ _HITS_HEADERS = tuple(
 )
 # A count is whole, so a mark before three digits groups thousands in any locale.
 _COUNT = re.compile(r"(\d{1,3}(?:[,.'\u2019\s]\d{2,3}){0,4}[,.'\u2019\s]\d{3}|\d{1,15})(?:[.,]00?)?")
+# How a spreadsheet saves a number that is too wide for its column.
+_EXPONENT = re.compile(r"\d(?:[.,]\d+)?[Ee]\+?\d\d?")
 
 
 class Listed(NamedTuple):
@@ -149,6 +151,8 @@ def _hits_column(rows: Sequence[Row], url_column: int | None) -> int | None:
 
 
 def _count(cell: str) -> int | None:
+    if _EXPONENT.fullmatch(cell):
+        return round(float(cell.replace(",", ".")))
     match = _COUNT.fullmatch(cell)
     return int(re.sub(r"\D", "", match[1])) if match else None
 
@@ -204,8 +208,7 @@ def release_of(listed: Sequence[Listed], file: Path, base: Base, include: Globs,
             items.setdefault(url.path, []).append(item)
             anchors.setdefault(url.path, {})[decode(anchor_name(url.fragment))] = None
     if outside and not items:
-        root = site.address() if site.known else site.path
-        raise Error(f"no URL in {file} is under {root}; check [site] base_url or --base-url")
+        raise Error(f"no URL in {file} is under {site.shown}; check [site] base_url or --base-url")
     notes = [f"left out {counted(outside, 'URL')} of {file} outside the site"] if outside else []
     notes += [f"left out {counted(unusable, 'URL')} of {file} that no file could have"] if unusable else []
     notes += [f"took {site.address()} for the site's root; if it is not, set base_url"] if site is not base else []
