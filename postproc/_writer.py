@@ -98,6 +98,7 @@ def _clear(paths: Iterable[str]) -> None:
 
 def _check_all(writes: Sequence[Write]) -> None:
     checked: set[str] = set()
+    writable: set[str] = set()
     # By inode, since a disk that ignores case has many names for one file.
     removed: set[int] = set()
     for write in writes:
@@ -108,8 +109,20 @@ def _check_all(writes: Sequence[Write]) -> None:
         with _explaining_failure(write):
             if (mismatch := _mismatch(write)) and not _is_made_free(write, removed):
                 raise _refusal(write, mismatch, "nothing was written")
+            _require_writable(os.path.dirname(write.path), writable)
             if write.content is None and write.expected is not None:
                 removed.add(os.lstat(write.path).st_ino)
+
+
+def _require_writable(folder: str, known: set[str]) -> None:
+    """A folder that is not there yet needs the nearest one above it to be writable."""
+    if folder not in known:
+        nearest = next(path for path in (Path(folder), *Path(folder).parents) if path.is_dir())
+        if not os.access(nearest, os.W_OK | os.X_OK):
+            raise Error(
+                f"cannot write in {nearest}: permission is denied, or the disk is read-only; nothing was written"
+            )
+        known.add(folder)
 
 
 def _is_made_free(write: Write, removed: set[int]) -> bool:

@@ -105,3 +105,15 @@ def test_hugos_aliases(project):
     )
     subprocess.run([need("hugo"), "--quiet", "--destination", "site"], check=True)
     assert import_site(project, "--base-url", "https://example.org/docs/") == ({"a/b.html": "new/", "old/": "new/"}, {})
+
+
+def test_mdbooks_404_page_may_link_to_its_own_heading(project):
+    links = '<base href="/"><a href="#own">a</a><a href="#gone">b</a>'
+    project.site({"index.html": page(), "404.html": page("own", body=links)})
+    assert [finding["url"] for finding in project.report("check", "site")["findings"]] == ["/#gone"]
+
+
+def test_an_empty_group_needs_no_target_at_the_root(project):
+    rule = "RedirectMatch 301 (.*)/old.html $1/new.html"
+    project.site({"index.html": page(), "a/new.html": page(), ".htaccess": rule})
+    assert project.report("check", "site", "--host", "apache")["findings"] == []

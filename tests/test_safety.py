@@ -84,16 +84,18 @@ def test_random_links_cost_no_real_file(project, seed):
     assert on_disk(".") == after
 
 
-def test_a_folder_that_cannot_be_listed_stops_apply(project):
-    project.site(SITE, rules({"sub/a.html": "index.html"}))
-    os.chmod("site/sub", 0o311)
+@pytest.mark.parametrize(("mode", "words"), [(0o311, "cannot read site/sub/"), (0o555, "cannot write in site/sub")])
+def test_a_folder_that_cannot_be_listed_or_written_stops_apply(project, mode, words):
+    source = "sub/a.html" if mode == 0o311 else "sub/new/b.html"
+    before = project.site(SITE, rules({"first.html": "index.html", source: "index.html"})).contents()
+    os.chmod("site/sub", mode)
     # Root ignores file modes unless it gives up that right.
     as_user = ["setpriv", "--bounding-set=-dac_override,-dac_read_search"] if os.geteuid() == 0 else []
     arguments = [*as_user, sys.executable, "-m", "postproc", "apply", "site"]
     done = subprocess.run(arguments, capture_output=True, text=True, check=False)
     os.chmod("site/sub", 0o755)
-    assert (done.returncode, done.stderr) == (2, "error: cannot read site/sub/: Permission denied\n")
-    assert project.read("site/sub/a.html") == page()
+    assert (done.returncode, words in done.stderr) == (2, True)
+    assert project.contents() == before
 
 
 @pytest.mark.parametrize("source", ["C:/x.html", "a:b.html", "aux.html", "com1/x.html", "dot./x.html", "a%3Fb.html"])

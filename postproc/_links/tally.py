@@ -12,6 +12,7 @@ from postproc._patterns import Globs
 from postproc._site.page import Page
 from postproc._site.site import Site
 from postproc._suggest import page_name
+from postproc._urls import url_of
 
 
 class Tally(NamedTuple):
@@ -81,5 +82,8 @@ def _verdicts_in(
 def _is_expected(fault: LinkFault, file: str, page: Page) -> bool:
     if fault.code == "link-through-redirect":
         return page.refresh is not None
+    # mdBook's 404 page has a <base>, which sends the links to its own headings to the home page.
+    if fault.code == "broken-fragment" and page_name(file) == "404" and page.base_href is not None:
+        return page.has_anchor(url_of(fault.url).fragment)
     # A stock 404 page names itself, and its translations, by URLs that need not exist.
     return fault.code == "broken-link" and page_name(file) == "404" == page_name(fault.url)

@@ -70,6 +70,10 @@ class _Check:
             raise InexpressibleError(self._host_file.rejection)
         self._require_matchable(pattern)
         self._require_safe_target(pattern)
+        match = self._host_file.hand_rules.first_match(pattern.example_rule().source.path)
+        if match and (match.route.rule.goes_first or match.route.rule.beats_wildcards):
+            place = match.route.locate("")
+            raise InexpressibleError(f"would try the rule at {place.file}:{place.line} before a wildcard")
         if hidden := self._hidden.get(pattern):
             raise InexpressibleError(f"would apply a wildcard to {hidden} too")
 
@@ -149,7 +153,7 @@ class _Check:
 
     def _only_serves_files(self, route: HandRoute) -> bool:
         """Such a rule loses nothing to a wildcard, unless the host takes one after it for a duplicate."""
-        return route.rule.serves_files and self._language.exact_rules_win
+        return route.rule.serves_files and self._language.exact_rules_win and not route.rule.beats_wildcards
 
     @cached_property
     def _first_pattern_offset(self) -> float:

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from postproc._findings import Finding, Location
+from postproc._hosts.syntax.shapes import Wild
 from postproc._patterns import Globs, starting_with
 from postproc._served.explain import loop_key, offer, suggest_file
 from postproc._served.hand_rules import HandRoute
 from postproc._served.resolver import Landing, Resolver
 from postproc._served.served_site import ServedSite
-from postproc._urls import Url, encode, folder_of
+from postproc._urls import Url, decode, encode, folder_of
 
 _CODE = "broken-host-rule"
 
@@ -32,6 +33,14 @@ def _dropped(served: ServedSite) -> Iterator[Finding]:
         yield Finding(
             _CODE, message, tuple(found), help="mend the rule, or move it to the config with `postproc import`"
         )
+
+
+def _is_empty_case(route: HandRoute) -> bool:
+    """Whether this is a pattern's route for an empty capture, as `/old` is for `(.*)/old`. Its target may be absent."""
+    patterns = (other for other in route.rule.routes if any(isinstance(part, Wild) for part in other.target))
+    emptied = ("".join(part for part in other.source if isinstance(part, str)) for other in patterns)
+    paths = {decode(path).replace("//", "/") for path in emptied}
+    return not route.source.captures and route.source.literals[0] in paths
 
 
 class _TargetCheck:
@@ -82,6 +91,8 @@ class _TargetCheck:
         """What the rule needs and the site lacks: a page, or for a pattern the folder that it fills in."""
         path = landing.url.path
         if landing.arrives or self._ignore.match_url(landing.url):
+            return None
+        if _is_empty_case(route):
             return None
         if not route.target.captures:
             # With no host named, the one that reads this file may well serve `page.html` as `page`.

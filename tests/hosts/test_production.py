@@ -101,6 +101,8 @@ def test_a_pattern_that_cannot_be_read_backwards_is_a_wildcard(project, host, fo
             assert project.report("trace", "site", path)["trace"]["file"] == (file and f"site/{file}")
         sent = server.get(quote(f"/{folder}wiki/a b/c") + "?q=1")
         assert sent[:2] == (301, "https://wiki.example.org/en/a%20b/c?q=1")
+        if host != "firebase":
+            assert server.get(quote(f"/{folder}wiki/a?b")).location.lower() == "https://wiki.example.org/en/a%3fb"
 
 
 def test_a_wildcard_leaves_its_folder_to_a_redirect_page(project):

@@ -21,7 +21,7 @@ from postproc._hosts.model import (
 )
 from postproc._hosts.syntax.spelling import regex_of_bytes, target_parts, wildcard_regex, wildcard_target_parts
 from postproc._hosts.url_mapping import ALSO_BARE, UrlMapping, UrlSettings
-from postproc._urls import SURROGATE, decode
+from postproc._urls import SURROGATE, Url, decode
 
 _T = TypeVar("_T")
 # Apache reads lines and expressions of up to about 8,000 characters.
@@ -76,6 +76,10 @@ def _wildcard_entries(wildcard: Wildcard) -> list[str]:
         _require_decodable(text)
         return re.sub(r"[\\${]", r"\\\g<0>", decode(text))
 
+    old, new = wildcard.source.folder, wildcard.target.path.folder
+    if old and new and wildcard.target == wildcard.target.without_suffix():
+        # `Redirect` keeps an encoded `?` or `#` in the rest of the path, which `RedirectMatch` would decode.
+        return _exact_entries(NativeRule(old, Url(new, external=wildcard.target.external), wildcard.status))
     if len(wildcard.source.captures) > 9:
         raise InexpressibleError("allows nine captures")
     path_only = wildcard._replace(target=wildcard.target.without_suffix())

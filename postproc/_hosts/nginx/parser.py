@@ -130,7 +130,8 @@ def _locations_rules(directives: Sequence[Directive], outer: _Scope, maps: _Maps
 
 def _location_scope(location: Directive, outer: _Scope) -> _Scope:
     modifier, path = _modifier_and_path(location)
-    header = HostRule(location.offset, path, ignores_case=modifier == "~*" or path.startswith("(?i)"))
+    ignores_case = modifier == "~*" or path.startswith("(?i)")
+    header = HostRule(location.offset, path, beats_wildcards=modifier == "^~", ignores_case=ignores_case)
     if path.startswith("@"):
         return _Scope((), header, f"it applies only to the requests that are passed to {path}")
     if outer.unclear:

@@ -57,6 +57,8 @@ class HostRule(NamedTuple):
     dropped: str | None = None
     # Whether it beats postproc's own rules, wherever it stands in the file.
     goes_first: bool = False
+    # Whether it beats postproc's wildcards, though not its exact rules.
+    beats_wildcards: bool = False
     # Whether a source that ends in `/*` also matches the folder without its slash.
     matches_bare_folder: bool = False
     ignores_case: bool = False
