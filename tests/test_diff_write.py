@@ -100,10 +100,18 @@ def test_a_rule_that_apply_would_refuse_is_left_out(project):
     assert list(proposals(report)) == ["c/two.html"]
 
 
-def test_a_download_that_the_host_cannot_redirect_stays_lost(project):
-    report = write(project, {"a.pdf": "%PDF"}, {"b.pdf": "%PDF"})
-    assert written(project) == {"a.pdf": "b.pdf"}
-    assert "cannot redirect" in report["findings"][0]["message"]
+def test_no_rule_that_the_host_cannot_serve(project):
+    old, new = folder("a/", "one") | {"a.pdf": "%PDF"}, folder("b/", "one") | {"b.pdf": "%PDF"}
+    report = write(project, old, new)
+    assert written(project) == {"a/one.html": "b/one.html"}
+    assert "this host cannot redirect it" in report["findings"][0]["help"]
+    assert project.run("diff", "old", "site", "--write", "--host", "netlify").status == 0
+    assert written(project)["a.pdf"] == "b.pdf"
+
+
+def test_a_download_whose_rule_the_host_cannot_serve_stays_lost(project):
+    report = write(project, {"a.pdf": "%PDF"}, {"b.pdf": "%PDF"}, rules({"a.pdf": "b.pdf"}))
+    assert "has a rule, but this host cannot redirect it" in report["findings"][0]["message"]
 
 
 def test_nothing_to_add_creates_no_config(project):

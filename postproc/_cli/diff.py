@@ -14,6 +14,7 @@ from postproc._workers import core_count
 @click.argument("old", type=click.Path(readable=False, path_type=Path))
 @options.site_argument
 @click.option("--write", is_flag=True, help="Add the confident proposals to the config.")
+@click.option("--doubtful", is_flag=True, help="With --write, add the doubtful ones too, each with a comment.")
 @options.site_options
 @options.strict_option
 @options.jobs_option
@@ -23,7 +24,7 @@ def command(
 ) -> int:
     """List the URLs and anchors of OLD that SITE has lost, and propose redirects.
 
-    OLD is a built site, a snapshot, a sitemap, or a list of URLs as text or CSV.
+    OLD is a built site, a snapshot, a sitemap, a list of URLs as text or CSV, or an access log.
     """
     shown = ReportOutput.chosen(format_name, output, everything, RunInputs(site, given["config"], [old]))
     return shown.run(lambda: diff(old, site, jobs=jobs or core_count(), **given))

@@ -1,5 +1,6 @@
 """`diff`: list the URLs and anchors that a release has lost, and write their redirects."""
 
+from collections.abc import Iterator
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
@@ -8,12 +9,15 @@ from postproc._commands.prepare import plan_for
 from postproc._config.edit import editable_text, save_config
 from postproc._config.load import StrPath, load_config, parse_config
 from postproc._config.model import Config
-from postproc._findings import Change, Error, Location, Report, counted, level_of, make_report
+from postproc._findings import Error, Location, Report, counted, level_of, make_report
+from postproc._moves.describe import describe, is_probe
 from postproc._moves.losses import Comparison
-from postproc._moves.urls import Loss
+from postproc._moves.releases import Releases
+from postproc._moves.rules import Draft, add_proposals
 from postproc._patterns import Globs
 from postproc._redirects.plan import Plan
 from postproc._releases.built import real_entries, scan_site
+from postproc._releases.feeds import with_feeds
 from postproc._releases.read import read_release
 from postproc._served.served_site import read_served_site
 from postproc._workers import Workers
@@ -29,11 +33,15 @@ def diff(
     strict: bool = False,
     jobs: int = 1,
     write: bool = False,
+    doubtful: bool = False,
 ) -> Report:
     """Compare the built site, as if `apply` had run, with `old`: a folder, snapshot, sitemap or list of URLs.
 
-    `write` adds the confident proposals to the config. The report then holds what is still lost.
+    `write` adds the confident proposals to the config, and with `doubtful` the others too. The report then holds
+    what is still lost.
     """
+    if doubtful and not write:
+        raise Error("--doubtful needs --write")
     settings = load_config(config, base_url=base_url, host=host)
     # Once there is a config, the redirect pages of earlier runs stand only if it names them.
     served = read_served_site(Path(site), replace(settings, saved=settings.saved or b"") if write else settings)
@@ -50,19 +58,12 @@ def diff(
         return edited, plan_for(served.with_config(edited))
 
     plan = plan_for(served)
-    new = real_entries(scan.entries, plan.resolver)
-    comparison = Comparison(release.entries, new, Globs(settings.diff_ignore), plan)
-    changes: tuple[Change, ...] = ()
-    notes = list(release.notes)
+    releases = Releases(with_feeds(release.entries), with_feeds(real_entries(scan.entries, plan.resolver)))
+    comparison = Comparison(releases, Globs(settings.diff_ignore), plan)
+    # Drafted without `write` too, so that the report promises no more than `write` will do.
+    draft = add_proposals(Draft(editable_text(settings), settings, plan), comparison, replan, doubtful=doubtful)
+    changes = (save_config(settings, draft.text),) if write and draft.added else ()
     if write:
-        from postproc._moves.rules import Draft, add_proposals
-
-        draft = add_proposals(Draft(editable_text(settings), settings, plan), comparison, replan)
-        if draft.added:
-            changes = (save_config(settings, draft.text),)
-        notes.append(
-            f"added {counted(draft.added, 'rule')} to {settings.path}" + ("; now run apply" if draft.added else "")
-        )
         plan = draft.plan
 
     is_folder = Path(old).is_dir()
@@ -70,16 +71,24 @@ def diff(
     def place_of(path: str) -> Location:
         return Location(str(Path(old, path) if is_folder else Path(old)), text=path)
 
-    losses = comparison.lost_urls(plan.resolver) + comparison.lost_fragments(plan.resolver)
-    faults = [finding for finding in plan.findings if level_of(finding.code, settings.severity) == "error"]
-    findings = [*faults, *comparison.findings(sorted(losses, key=_needs_no_thought), place_of, plan.declared)]
-    if not write and (sure := sum(map(_needs_no_thought, losses))):
-        notes.append(f"--write adds rules for {counted(sure, 'confident proposal')}")
+    found = comparison.lost_urls(plan.resolver) + comparison.lost_fragments(plan.resolver)
+    losses = [loss for loss in found if not is_probe(loss, comparison)]
+    findings = [
+        *(finding for finding in plan.findings if level_of(finding.code, settings.severity) == "error"),
+        *describe(losses, comparison, place_of, plan.declared, draft.settled, draft.unservable),
+    ]
     report = make_report(findings, settings.severity, strict=strict, **plan.summary)
+    notes = [*release.notes, *_rule_notes(draft, settings.path, write=write)]
+    if probes := len(found) - len(losses):
+        notes.append(f"left out {counted(probes, 'URL')} that only ever failed, with no real referrer and no proposal")
     if not report.findings:
-        notes.append(f"compared {counted(len(release.entries), 'old URL')}")
+        notes.append(f"compared {counted(len(releases.old), 'old URL')}")
     return replace(report, changes=changes, notes=tuple(notes), _command="diff", _site=str(site))
 
 
-def _needs_no_thought(loss: Loss) -> bool:
-    return loss.proposal is not None and loss.proposal.confident
+def _rule_notes(draft: Draft, config: Path, *, write: bool) -> Iterator[str]:
+    rules = counted(draft.added, "rule")
+    if write:
+        yield f"added {rules} to {config}" + ("; now run apply" if draft.added else "")
+    elif draft.added:
+        yield f"--write adds {rules} for {counted(len(draft.settled), 'confident proposal')}"

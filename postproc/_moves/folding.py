@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Container, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from postproc._moves.evidence import FEW, group
+from postproc._moves.model import FEW, group
 from postproc._patterns import starting_with
 from postproc._urls import folders_above, is_page, readable
 

@@ -1,14 +1,15 @@
 """Match what has no text to compare: downloads, and the pages of a plain list of URLs."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
 from postproc._moves import paths
-from postproc._moves.evidence import FEW, group
-from postproc._moves.pages import Move
-from postproc._releases.model import ReleaseEntry
+from postproc._moves.model import FEW, MOST_OFFERS, Match, Proposal, group
+from postproc._moves.releases import Releases
+from postproc._moves.trees import Crossing
 from postproc._suggest import NearNames, differ_in_numbers
-from postproc._urls import file_for
+from postproc._urls import Url, file_for
 
 _SURE_VOTES = 2
 # The share of a folder's lost pages that must turn up in another folder, for that to be a move and no coincidence.
@@ -17,30 +18,27 @@ _SURE_SHARE = 0.6
 _SURE_COMMON_VOTES = 8
 
 
-def match_names(
-    gone: Collection[str],
-    old: Mapping[str, ReleaseEntry],
-    new: Mapping[str, ReleaseEntry],
-    page_moves: Mapping[str, Move],
-) -> dict[str, Move]:
+class _Move(NamedTuple):
+    to: str
+    confident: bool
+    reason: str
+
+
+def match_names(gone: Collection[str], releases: Releases, page_moves: Mapping[str, str]) -> dict[str, Match]:
+    """`page_moves` are the moves that are already sure."""
     if not gone:
         return {}
-    names = _Names(gone, old, new, {path: move.to for path, move in page_moves.items() if move.confident})
-    return {path: move for path in gone if (move := names.match(path))}
-
-
-def _fits(path: str, other: str) -> bool:
-    return paths.kind(path) == paths.kind(other) and not paths.changes_language(path, other)
-
-
-def _endings(path: str) -> list[tuple[frozenset[str], paths.Route]]:
-    """Translations have the same names, so each language is counted apart."""
-    language = paths.languages(path)
-    return [(language, ending) for ending in paths.endings(paths.route(path))]
-
-
-def _slug(path: str) -> tuple[frozenset[str], paths.Route]:
-    return paths.languages(path), paths.slug(path)
+    names = _Names(gone, releases, page_moves)
+    matches = {}
+    for path in gone:
+        proposals: dict[str, Proposal] = {}
+        for to, confident, reason in names.match(path):
+            page = releases.new_pages.get(to)
+            proposals.setdefault(to, Proposal(Url(to), confident and not proposals, reason, page.label if page else ""))
+        if proposals:
+            best, *others = list(proposals.values())[:MOST_OFFERS]
+            matches[path] = Match(best, tuple(others))
+    return matches
 
 
 def _change(old: str, new: str) -> tuple[str, paths.Route] | None:
@@ -53,66 +51,85 @@ def _change(old: str, new: str) -> tuple[str, paths.Route] | None:
 
 
 class _Names:
-    def __init__(
-        self,
-        gone: Collection[str],
-        old: Mapping[str, ReleaseEntry],
-        new: Mapping[str, ReleaseEntry],
-        known: Mapping[str, str],
-    ) -> None:
-        self.old = old
+    """Indexes of the paths of both releases."""
+
+    def __init__(self, gone: Collection[str], releases: Releases, known: Mapping[str, str]) -> None:
+        old, new = releases.old, sorted(releases.new)
+        self.old, self.trees = old, releases.trees
         # A list may name one page in several spellings.
         lost = {paths.route(path): path for path in gone}
-        self.stayed = {paths.route(path): path for path in old.keys() - gone}
+        self.stayed = {paths.route(path): path for path in sorted(old.keys() - gone)}
         earlier = self.stayed | lost
         fresh = [path for path in new if paths.route(path) not in self.stayed]
         self.by_route = group((paths.route(path), path) for path in new)
         self.by_name = group((paths.route(path)[-1], path) for path in fresh)
-        self.by_slug = group((_slug(path), path) for path in new)
-        self.by_digest = group((entry.digest, path) for path, entry in new.items() if entry.digest)
-        self.old_slugs = Counter(map(_slug, earlier.values()))
+        self.by_slug = group((paths.slug(path), path) for path in new)
+        self.by_digest = group((digest, path) for path in new if (digest := releases.new[path].digest))
+        self.old_slugs = group((paths.slug(path), path) for path in sorted(earlier.values()))
         self.positions = paths.positions(earlier.values())
-        self.lost_under = Counter(route[:length] for route in lost for length in range(len(route) + 1))
+        # What a scanner asked for says nothing about how much of a folder has moved.
+        real = [route for route, path in lost.items() if not old[path].is_unproven]
+        self.lost_under = Counter(route[:length] for route in real for length in range(len(route) + 1))
         self.new_folders = {route[:-1] for route in self.by_route} - {route[:-1] for route in earlier}
         self.is_respelt = sum(route in self.by_route for route in lost) > FEW
         self.changes = Counter(_change(path, other) for path in lost.values() if (other := self._namesake(path)))
         self.near = NearNames(self.by_name)
+        voters, telling = self._voters(sorted(lost.values()), fresh)
+        self.neighbours = paths.Neighbours({**known, **voters})
+        self.telling_neighbours = paths.Neighbours({**known, **telling})
 
-        # A path's ending that one lost URL and one new file have to themselves casts a vote for the move of its folder.
-        by_ending = group((ending, path) for path in fresh for ending in _endings(path))
-        lost_endings = Counter(ending for path in lost.values() for ending in _endings(path))
-        common = {ending for path in self.stayed.values() for ending in _endings(path)}
-        voters, telling = dict(known), dict(known)
-        for path in lost.values():
-            ending = next(filter(by_ending.__contains__, _endings(path)), None)
-            if ending and lost_endings[ending] == len(by_ending[ending]) == 1:
-                voters[path] = by_ending[ending][0]
-                if ending not in common:
-                    telling[path] = voters[path]
-        self.neighbours = paths.Neighbours(voters)
-        self.telling_neighbours = paths.Neighbours(telling)
-
-    def match(self, path: str) -> Move | None:
-        copies = [
-            other for other in self.by_digest.get(self.old[path].digest or "", ())[: FEW + 1] if _fits(path, other)
+    def _fitting(self, path: str, others: Sequence[str]) -> list[str]:
+        """Those of the same kind, version and language. Translations have the same names, so each is counted apart."""
+        return [
+            other
+            for other in paths.nearest(path, others)
+            if paths.kind(path) == paths.kind(other) and self.trees.crossing(path, other) is not Crossing.TO_OTHER_TREE
         ]
-        if len(copies) == 1:
-            return Move(copies[0], True, "same content")
-        moves = [move for find in (self._respelt, self._with_neighbours, self._by_slug) if (move := find(path))]
-        if not moves:
-            return self._guess(path, copies)
-        return next((move for move in moves if move.confident and move.to == moves[0].to), moves[0])
 
-    def _respelt(self, path: str) -> Move | None:
+    def _voters(self, lost: list[str], fresh: list[str]) -> tuple[dict[str, str], dict[str, str]]:
+        """A path's ending that one lost URL and one new file have to themselves casts a vote for its folder's move.
+
+        The second result has only the votes of endings that no page that stayed has too.
+        """
+        new_endings, lost_endings, common = (
+            group((ending, path) for path in found for ending in paths.endings(paths.route(path)))
+            for found in (fresh, lost, sorted(self.stayed.values()))
+        )
+        voters, telling = {}, {}
+        for path in lost:
+            for ending in paths.endings(paths.route(path)):
+                if targets := self._fitting(path, new_endings.get(ending, [])):
+                    if len(targets) == len(self._fitting(targets[0], lost_endings[ending])) == 1:
+                        voters[path] = targets[0]
+                        if ending not in common:
+                            telling[path] = targets[0]
+                    break
+        return voters, telling
+
+    def match(self, path: str) -> list[_Move]:
+        """Best first."""
+        copies = self._fitting(path, self.by_digest.get(self.old[path].digest or "", []))
+        if len(copies) == 1:
+            return [self._unless_dropped(path, _Move(copies[0], True, "same content"))]
+        moves = [move for find in (self._respelt, self._with_neighbours, self._by_slug) if (move := find(path))]
+        if sure := next((move for move in moves if move.confident and move.to == moves[0].to), None):
+            return [self._unless_dropped(path, sure)]
+        return moves + self._guesses(path, copies)
+
+    def _unless_dropped(self, path: str, move: _Move) -> _Move:
+        """The page of a version that was dropped has not moved, though another version may have one like it."""
+        return move if self.trees.crossing(path, move.to) is Crossing.NONE else move._replace(confident=False)
+
+    def _respelt(self, path: str) -> _Move | None:
         route = paths.route(path)
         if len(found := self.by_route.get(route, [])) != 1:
             return None
         if route in self.new_folders and not self.is_respelt and not file_for(path).endswith("/index.html"):
             # Its text may be on any page of that folder.
-            return Move(found[0], False, "it became a folder")
-        return Move(found[0], found[0] not in self.old, "same path, spelt another way")
+            return _Move(found[0], False, "it became a folder")
+        return _Move(found[0], found[0] not in self.old, "same path, spelt another way")
 
-    def _with_neighbours(self, path: str) -> Move | None:
+    def _with_neighbours(self, path: str) -> _Move | None:
         route = paths.route(path)
         if route in self.by_route:
             return None
@@ -124,39 +141,42 @@ class _Names:
             is_other_version = differ_in_numbers("/".join(route), "/".join(place))
             is_no_chance = place in told or (votes >= _SURE_COMMON_VOTES and not is_other_version)
             claim = is_no_chance and votes >= _SURE_SHARE * self.lost_under[folder], votes
-            for target in self.by_route.get(place, ()):
+            for target in self._fitting(path, self.by_route.get(place, [])):
                 expected[target] = max(claim, expected.get(target, claim))
         if not expected:
             return None
         target = max(expected, key=expected.__getitem__)
         is_move, votes = expected.pop(target)
         has_rival = any(is_rival or 4 * count > votes for is_rival, count in expected.values())
-        is_sure = is_move and not has_rival and _fits(path, target) and route not in self.positions
-        return Move(target, is_sure, "same name; its neighbours moved there")
+        is_sure = is_move and not has_rival and route not in self.positions
+        return _Move(target, is_sure, "same name; its neighbours moved there")
 
     def _namesake(self, path: str) -> str | None:
         """The one page of this name in either release, whatever number or date stands before it."""
-        found = self.by_slug.get(_slug(path), [])
-        if len(found) != 1 or self.old_slugs[_slug(path)] != 1 or not _fits(path, found[0]) or paths.is_serial(path):
+        slug = paths.slug(path)
+        found = self._fitting(path, self.by_slug.get(slug, []))
+        if len(found) != 1 or len(self._fitting(found[0], self.old_slugs[slug])) != 1 or paths.is_serial(path):
             return None
         place = paths.route(found[0])
         return None if place in self.stayed or place == paths.route(path) else found[0]
 
-    def _by_slug(self, path: str) -> Move | None:
+    def _by_slug(self, path: str) -> _Move | None:
         """Sure only where several pages were renumbered, or lost their dates, in the same way."""
         if (target := self._namesake(path)) is None:
             return None
         change = _change(path, target)
-        return Move(target, change is not None and self.changes[change] >= _SURE_VOTES, "the only page of that name")
+        return _Move(target, change is not None and self.changes[change] >= _SURE_VOTES, "the only page of that name")
 
-    def _guess(self, path: str, copies: list[str]) -> Move | None:
+    def _guesses(self, path: str, copies: list[str]) -> list[_Move]:
         name = paths.route(path)[-1]
         namesakes = self.by_name.get(name, [])
         reason = "same content" if copies else "same name"
-        if not copies and not namesakes and not paths.is_serial(path):
+        # Among a scanner's thousands of probes, some are bound to be a letter or two from a real name.
+        if not copies and not namesakes and not paths.is_serial(path) and not self.old[path].is_unproven:
             similar = self.near.find(name, max(1, min(3, len(name) // 5)))
             namesakes, reason = self.by_name.get(similar or "", []), "similar name"
-        choices = copies or [other for other in namesakes[: FEW + 1] if _fits(path, other)]
-        if not 0 < len(choices) <= FEW:
-            return None
-        return Move(max(choices, key=lambda other: paths.closeness(path, other)), False, reason)
+        choices = copies or self._fitting(path, namesakes)
+        if len(choices) == FEW:
+            return []
+        choices.sort(key=lambda other: -paths.closeness(path, other))
+        return [_Move(other, False, reason) for other in choices]

@@ -1,19 +1,20 @@
 """What paths alone say about a move."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
+from typing import Any, NamedTuple, TypeVar
 
+from postproc._moves.model import FEW
 from postproc._suggest import page_name
-from postproc._urls import extension, file_for, is_page
+from postproc._urls import extension, file_for, is_index, is_page
 
 Route = tuple[str, ...]
+# A path, or a tuple that starts with one.
+_Sorted = TypeVar("_Sorted", bound=str | tuple[Any, ...])
 
-_LANGUAGE = re.compile(
-    r"(ar|bg|bn|ca|cs|da|de|el|en|es|et|fa|fi|fr|he|hi|hr|hu|id|it|ja|ko|lt|lv|nb|nl|no|pl|pt|ro|ru|sk|sl|sr|sv|ta|th"
-    r"|tr|uk|vi|zh)(?:[-_](?:[a-z]{2}|han[st]))?"
-)
 _SEPARATORS = re.compile(r"[-_ ]")
 _DIGITS = re.compile(r"\d+")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
@@ -33,6 +34,19 @@ def route(path: str) -> Route:
     return tuple(parts[:-1] if parts[-1] == "index" and parts[1:] else parts)
 
 
+@lru_cache(maxsize=1 << 18)
+def in_folder(path: str) -> Route:
+    """Like the route, but a folder's own page lies inside the folder."""
+    file = file_for(path)
+    return (*route(path), "") if is_index(file) and "/" in file else route(path)
+
+
+def common_length(one: Route, other: Route) -> int:
+    """How many folders two routes start with alike."""
+    differences = (depth for depth, (ours, theirs) in enumerate(zip(one, other, strict=False)) if ours != theirs)
+    return next(differences, min(len(one), len(other)))
+
+
 def endings(parts: Route) -> list[Route]:
     """Longest first."""
     return [parts[start:] for start in range(len(parts))]
@@ -49,15 +63,10 @@ def closeness(old: str, new: str) -> float:
     return len(ours & theirs) / len(ours | theirs)
 
 
-@lru_cache(maxsize=1 << 18)
-def languages(path: str) -> frozenset[str]:
-    """A site that gains or drops `en/` keeps its language; one that gains or drops `fr/` may well not."""
-    codes = filter(_LANGUAGE.fullmatch, re.split(r"[/.]", path.lower().replace("_", "-")))
-    return frozenset(code if code.startswith("zh") else code[:2] for code in codes) - {"en"}
-
-
-def changes_language(old: str, new: str) -> bool:
-    return languages(old) != languages(new)
+def nearest(old: _Sorted, ordered: Sequence[_Sorted]) -> Sequence[_Sorted]:
+    """A few of many namesakes. Those of the page's own version and language sort next to it."""
+    start = max(0, min(bisect_left(ordered, old) - FEW // 2, len(ordered) - FEW))
+    return ordered[start : start + FEW]
 
 
 def years(path: str) -> set[str]:
@@ -94,19 +103,47 @@ def _prefix_pairs(old: Route, new: Route) -> Iterator[tuple[Route, Route]]:
         yield old, new
 
 
+class Expectation(NamedTuple):
+    """Where a page would be now, had it moved as `votes` other pages did from `folder`."""
+
+    place: Route
+    votes: int
+    folder: Route
+
+
 class Neighbours:
-    """Where the pages around a page went."""
+    """Where the pages around a page went, and where its twins in other versions and languages did."""
 
     def __init__(self, moves: Mapping[str, str]) -> None:
-        self._votes: dict[Route, Counter[Route]] = {}
+        votes: dict[Route, Counter[Route]] = {}
+        folders: dict[Route, Counter[Route]] = {}
+        # By the end of a route: what became of it, in whichever folder it stood.
+        self._twins: dict[Route, Route] = {}
         for old, new in moves.items():
-            for source, target in _prefix_pairs(route(old), route(new)):
-                self._votes.setdefault(source, Counter())[target] += 1
-        self._likeliest = {source: votes.most_common(3) for source, votes in self._votes.items()}
+            ours, theirs = route(old), route(new)
+            for source, target in _prefix_pairs(ours, theirs):
+                votes.setdefault(source, Counter())[target] += 1
+            folders.setdefault(ours[:-1], Counter())[theirs[:-1]] += 1
+            depth = common_length(ours[:-1], theirs[:-1])
+            self._twins[ours[depth:]] = theirs[depth:]
+        self._likeliest = {source: targets.most_common(3) for source, targets in votes.items()}
+        self._folders = {source: targets.most_common(1)[0][0] for source, targets in folders.items()}
 
-    def expected(self, path: str) -> Iterable[tuple[Route, int, Route]]:
-        """Where the nearest folder that had any moves would put the page, with the votes and that folder."""
+    def expected(self, path: str) -> Iterator[Expectation]:
+        """For each folder above the page that had any moves, the nearest first."""
         parts = route(path)
         for length in range(len(parts), -1, -1):
             for target, votes in self._likeliest.get(parts[:length], ()):
-                yield target + parts[length:], votes, parts[:length]
+                yield Expectation(target + parts[length:], votes, parts[:length])
+
+    def places(self, path: str) -> set[Route]:
+        """Every route at which other moves lead one to expect the page."""
+        parts = route(path)
+        places = {parts, *(expectation.place for expectation in self.expected(path))}
+        for depth in range(len(parts)):
+            if twin := self._twins.get(parts[depth:]):
+                places.add(parts[:depth] + twin)
+        # A folder's own page follows the pages in it, even if they were renamed.
+        if parts in self._folders:
+            places.add(self._folders[parts])
+        return places

@@ -1,4 +1,4 @@
-"""Turn confident proposals into rules, and prove the edited config before anyone writes it."""
+"""Turn proposals into rules, and prove the edited config before anyone writes it."""
 
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
@@ -8,12 +8,12 @@ from postproc._config.model import Config
 from postproc._findings import Finding, level_of
 from postproc._moves.folding import fold_moves
 from postproc._moves.losses import Comparison
-from postproc._moves.urls import Loss
+from postproc._moves.model import Loss, Proposal
 from postproc._redirects.plan import Plan
 from postproc._served.resolver import Resolver
 from postproc._urls import Url, decode, file_for, folders_above, is_page, place_of
 
-_ATTEMPTS = 6
+_ATTEMPTS = 8
 
 
 class Draft(NamedTuple):
@@ -23,15 +23,27 @@ class Draft(NamedTuple):
     config: Config
     plan: Plan
     added: int = 0
+    # The sources that the added rules take care of, and those that were left out since the host cannot redirect them.
+    settled: frozenset[Url] = frozenset()
+    unservable: frozenset[Url] = frozenset()
+
+
+class _Wanted(NamedTuple):
+    """The target of a rule. A doubtful one has a comment, and is never part of a pattern."""
+
+    target: Url
+    comment: str | None
 
 
 Replan = Callable[[str], tuple[Config, Plan]]
 
 
-def add_proposals(draft: Draft, comparison: Comparison, replan: Replan) -> Draft:
+def add_proposals(draft: Draft, comparison: Comparison, replan: Replan, *, doubtful: bool = False) -> Draft:
     """Pages first, since only then is it known where the visitors of each anchor land."""
-    draft = _add(draft, comparison.lost_urls(draft.plan.resolver), comparison, replan)
-    return _add(draft, comparison.lost_fragments(draft.plan.resolver), comparison, replan)
+    for find_losses in (comparison.lost_urls, comparison.lost_fragments):
+        losses = [loss for loss in find_losses(draft.plan.resolver) if doubtful or loss.match.is_confident]
+        draft = _add(draft, losses, comparison, replan)
+    return draft
 
 
 def _key(url: Url) -> tuple[str, str]:
@@ -39,25 +51,25 @@ def _key(url: Url) -> tuple[str, str]:
     return place.file, place.fragment
 
 
-def _wanted(draft: Draft, losses: list[Loss]) -> dict[Url, Url]:
+def _wanted(draft: Draft, losses: list[Loss], comparison: Comparison) -> dict[Url, _Wanted]:
     """One rule for each file and section that the config does not speak of yet."""
+
+    def offer(proposal: Proposal) -> str:
+        return f"{comparison.spell(proposal.to)} ({proposal.reason})"
+
     ruled = {_key(rule.source) for rule in draft.config.rules}
-    resolver, wanted = draft.plan.resolver, {}
-    for url, proposal in losses:
-        if proposal is None or not proposal.confident:
-            continue
-        source, landing = url, resolver.follow(Url(url.path))
-        if landing.last_hop is not None and resolver.urls.serve(url.path, resolver.site.files):
-            # The generator's redirect page cannot be changed, so the rule goes where that page leads.
-            source = url._replace(path=landing.file or landing.url.path)
-        if not landing.url.external and _key(source) not in ruled:
-            ruled.add(_key(source))
-            wanted[source] = proposal.to
+    wanted = {}
+    for loss in losses:
+        best, alternatives = loss.match
+        if best is not None and _key(loss.source) not in ruled:
+            ruled.add(_key(loss.source))
+            comment = ", or ".join([f"doubtful ({best.reason})", *map(offer, alternatives)])
+            wanted[loss.source] = _Wanted(best.to, None if best.confident else comment)
     return wanted
 
 
 def _add(draft: Draft, losses: list[Loss], comparison: Comparison, replan: Replan) -> Draft:
-    wanted = _wanted(draft, losses)
+    wanted = _wanted(draft, losses, comparison)
     barred = {pattern.source.path.literals[0] for pattern in draft.config.patterns}
     known = {(finding.code, finding.url) for finding in _errors(draft.config, draft.plan)}
     for attempt in range(_ATTEMPTS):
@@ -66,10 +78,17 @@ def _add(draft: Draft, losses: list[Loss], comparison: Comparison, replan: Repla
         rules = _rules(draft, wanted, comparison, barred if attempt < _ATTEMPTS // 2 else None)
         text = add_rules(draft.text, rules)
         config, plan = replan(text)
+        if unservable := {source for source in wanted if _is_unservable(source, plan)}:
+            wanted = {source: target for source, target in wanted.items() if source not in unservable}
+            draft = draft._replace(unservable=draft.unservable | unservable)
+            continue
         errors = [finding for finding in _errors(config, plan) if (finding.code, finding.url) not in known]
         misdirected = list(_misdirected(wanted, comparison, draft.plan, plan.declared))
         if not errors and not misdirected:
-            return Draft(text, config, plan, draft.added + len(rules))
+            # A list may spell one URL in several ways, which one rule serves.
+            keys = set(map(_key, wanted))
+            settled = draft.settled.union(loss.source for loss in losses if _key(loss.source) in keys)
+            return Draft(text, config, plan, draft.added + len(rules), settled, draft.unservable)
         # Give up the patterns that had a part in a fault, or else the exact rules that did.
         blamed = {place.text for finding in errors for place in finding.locations} | set(map(str, misdirected))
         folders = {f"{folder}/" for url in misdirected for folder in folders_above(file_for(url.path))}
@@ -80,20 +99,25 @@ def _add(draft: Draft, losses: list[Loss], comparison: Comparison, replan: Repla
     return draft
 
 
+def _is_unservable(source: Url, plan: Plan) -> bool:
+    """The list says where it leads, but the host will not take a visitor there: it has only pages, say, for a PDF."""
+    return plan.declared.follow(source).arrives and not plan.resolver.follow(source).arrives
+
+
 def _errors(config: Config, plan: Plan) -> Iterator[Finding]:
     return (finding for finding in plan.findings if level_of(finding.code, config.severity) == "error")
 
 
-def _misdirected(wanted: dict[Url, Url], comparison: Comparison, before: Plan, after: Resolver) -> Iterator[Url]:
+def _misdirected(wanted: dict[Url, _Wanted], comparison: Comparison, before: Plan, after: Resolver) -> Iterator[Url]:
     """The URLs that miss their proposed target, and those that a new pattern has taken somewhere else."""
 
     def end(resolver: Resolver, url: Url) -> str | None:
         landing = resolver.follow(url)
         return landing.place.file if landing.arrives else None
 
-    yield from (source for source, target in wanted.items() if end(after, source) != end(after, target))
+    yield from (source for source, (target, _) in wanted.items() if end(after, source) != end(after, target))
     files = {file_for(source.path) for source in wanted}
-    for path in {*comparison.old, *(redirect.file for redirect in before.redirects)}:
+    for path in {*comparison.releases.old, *(redirect.file for redirect in before.redirects)}:
         url = Url(path)
         if file_for(path) not in files and end(before.declared, url) != end(after, url):
             was = before.declared.follow(url)
@@ -102,24 +126,25 @@ def _misdirected(wanted: dict[Url, Url], comparison: Comparison, before: Plan, a
                 yield url
 
 
-def _rules(draft: Draft, wanted: dict[Url, Url], comparison: Comparison, barred: set[str] | None) -> list[NewRule]:
+def _rules(draft: Draft, wanted: dict[Url, _Wanted], comparison: Comparison, barred: set[str] | None) -> list[NewRule]:
+    old, new = comparison.releases.old, comparison.releases.new
     moves = {
         file_for(source.path): target.path
-        for source, target in wanted.items()
-        if not source.fragment and target == Url(target.path)
+        for source, (target, comment) in wanted.items()
+        if not source.fragment and target == Url(target.path) and comment is None
     }
     folds = {}
     if moves and barred is not None:
         site = draft.plan.resolver.site
         answered = site.files | {redirect.file for redirect in draft.plan.redirects if redirect.rule}
-        undecided = set(map(file_for, comparison.old)) - {file_for(source.path) for source in wanted}
+        undecided = set(map(file_for, old)) - {file_for(source.path) for source in wanted}
         targets = [file for file in answered if is_page(file) or draft.plan.served.host_file]
-        folds = fold_moves(moves, targets, answered, undecided, barred, comparison.new.keys() & comparison.old.keys())
+        folds = fold_moves(moves, targets, answered, undecided, barred, new.keys() & old.keys())
     folded = {file for files in folds.values() for file in files}
     rules = [NewRule(*fold.sides) for fold in folds]
     rules += (
-        NewRule(str(source), comparison.spell(target))
-        for source, target in wanted.items()
+        NewRule(str(source), comparison.spell(target), comment=comment)
+        for source, (target, comment) in wanted.items()
         if source.fragment or file_for(source.path) not in folded
     )
     return sorted(rules, key=lambda rule: rule.source)

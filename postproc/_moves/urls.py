@@ -1,50 +1,70 @@
-"""The URLs that a release has lost, and where each one went."""
+"""Where each URL went that is no longer a file."""
 
+from collections import Counter
 from collections.abc import Mapping
-from typing import NamedTuple
 
+from postproc._moves import paths
+from postproc._moves.model import MOST_OFFERS, Match, Proposal, group
 from postproc._moves.names import match_names
-from postproc._moves.pages import Move, match_pages
-from postproc._releases.model import ReleaseEntry
+from postproc._moves.pages import match_pages
+from postproc._moves.releases import Releases
 from postproc._served.resolver import Resolver
 from postproc._urls import Url, file_for
 
 
-class Proposal(NamedTuple):
-    to: Url
-    confident: bool
-    reason: str
-
-
-class Loss(NamedTuple):
-    url: Url
-    proposal: Proposal | None
-
-
-def find_moves(old: Mapping[str, ReleaseEntry], new: Mapping[str, ReleaseEntry], resolver: Resolver) -> dict[str, Move]:
+def find_moves(releases: Releases, resolver: Resolver) -> dict[str, Match]:
     """Match all that is no longer a real file, redirected or not. So writing rules never changes the answer."""
-    gone = [path for path, entry in old.items() if not entry.redirect and not resolver.urls.serve(path, new)]
-    pages = [path for path in gone if old[path].content]
-    moves = match_pages(pages, old, new) if pages else {}
-    return moves | match_names([path for path in gone if not old[path].content], old, new, moves)
+    old = releases.old
+    gone = [path for path, entry in old.items() if not entry.redirect and not resolver.urls.serve(path, releases.new)]
+    matches = match_pages([path for path in gone if old[path].content], releases)
+    moves = sure_moves(matches)
+    matches |= match_names([path for path in gone if not old[path].content], releases, moves)
+    return matches | _match_feeds(set(gone), releases, moves)
 
 
-def propose(path: str, entry: ReleaseEntry, moves: Mapping[str, Move], resolver: Resolver) -> Proposal | None:
-    target = entry.redirect
-    if target is None:
-        move = moves.get(path)
-        return move and Proposal(Url(move.to), move.confident, move.reason)
+def sure_moves(matches: Mapping[str, Match]) -> dict[str, str]:
+    return {path: match.best.to.path for path, match in matches.items() if match.best and match.best.confident}
+
+
+def _match_feeds(gone: set[str], releases: Releases, moves: Mapping[str, str]) -> dict[str, Match]:
+    """A feed went to the one that its pages advertise in its place."""
+    advertisers = group((feed, path) for path, entry in releases.old.items() for feed in entry.feeds)
+    matches = {}
+    for feed, pages in advertisers.items():
+        successors = filter(None, (releases.new.get(moves.get(page, page)) for page in pages))
+        votes = Counter(other for entry in successors for other in entry.feeds if other.file not in releases.old)
+        if feed.file not in gone or not votes:
+            continue
+        merits = {other: (other.kind == feed.kind, paths.closeness(feed.file, other.file)) for other in votes}
+        best, *others = sorted(votes, key=lambda other: (merits[other], votes[other]), reverse=True)[:MOST_OFFERS]
+        is_sure = best.kind == feed.kind and all(merits[other] < merits[best] for other in others)
+        reason = "its pages advertise this feed now"
+        alternatives = tuple(Proposal(Url(other.file), False, reason) for other in others)
+        matches[feed.file] = Match(Proposal(Url(best.file), is_sure, reason), alternatives)
+    return matches
+
+
+def follow_redirect(target: Url, moves: Mapping[str, Match], releases: Releases, resolver: Resolver) -> Match:
+    """An old redirect should lead to wherever its target is now."""
     if target.external:
-        return Proposal(target, True, "it redirected there")
+        return Match(Proposal(target, True, "it redirected there"))
+
+    def with_living_anchor(proposal: Proposal) -> Proposal:
+        if proposal.to.external or resolver.site.has_anchor(proposal.to.path, proposal.to.fragment):
+            return proposal
+        return proposal._replace(to=proposal.to._replace(fragment=""))
+
     landing = resolver.follow(target)
     if landing.arrives:
         reason = "it redirected there" if landing.last_hop is None else f"it redirected to {target}, which leads there"
-        proposal = Proposal(landing.url._replace(path=landing.file or landing.url.path), True, reason)
-    elif move := moves.get(file_for(target.path)):
-        reason = f"it redirected to {Url(target.path)}; {move.reason}"
-        proposal = Proposal(target._replace(path=move.to), move.confident, reason)
-    else:
-        return None
-    if proposal.to.external or resolver.site.has_anchor(proposal.to.path, proposal.to.fragment):
-        return proposal
-    return proposal._replace(to=proposal.to._replace(fragment=""))
+        page = releases.new_pages.get(landing.file or "")
+        to = landing.url._replace(path=landing.file or landing.url.path)
+        return Match(with_living_anchor(Proposal(to, True, reason, page.label if page else "")))
+
+    def onwards(proposal: Proposal) -> Proposal:
+        keeps_anchor = target.fragment and resolver.site.has_anchor(proposal.to.path, target.fragment)
+        to = target._replace(path=proposal.to.path, fragment=target.fragment if keeps_anchor else proposal.to.fragment)
+        return proposal._replace(to=to, reason=f"it redirected to {Url(target.path)}; {proposal.reason}")
+
+    best, alternatives = moves.get(file_for(target.path), Match())
+    return Match(best and onwards(best), tuple(map(onwards, alternatives)))

@@ -11,6 +11,7 @@ from zlib import crc32
 
 from postproc._findings import Error
 from postproc._patterns import Globs
+from postproc._releases.feeds import advertised_feeds, in_site
 from postproc._releases.files import counts
 from postproc._releases.fingerprint import Shared, find_shared, fingerprint
 from postproc._releases.model import Release, ReleaseEntry
@@ -46,7 +47,7 @@ def scan_site(listing: Listing, include: Globs, workers: Workers, *, sampled: bo
         if page is not None:
             scan.pages[file] = page
         if counts(file, include):
-            scan.entries[file] = entry
+            scan.entries[file] = entry._replace(feeds=in_site(entry.feeds, listing.files)) if entry.feeds else entry
     return scan
 
 
@@ -74,7 +75,9 @@ def _read_files(
         path = os.path.join(root, file)
         if is_page(path):
             document = html.parse(_read(path))
-            results.append((html.read_page(document), fingerprint(document, file, shared, sampled=sampled)))
+            page = html.read_page(document)
+            feeds = advertised_feeds(document, file)
+            results.append((page, fingerprint(document, file, shared, sampled=sampled)._replace(feeds=feeds)))
         else:
             results.append((None, ReleaseEntry(digest=_digest(path))))
     return results

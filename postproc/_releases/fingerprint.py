@@ -1,9 +1,11 @@
 """Reduce a page to what says which page it is: its title, its anchors, and its text without the navigation."""
 
 import re
+from array import array
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
+from math import log
 from typing import NamedTuple
 from zlib import crc32
 
@@ -15,6 +17,8 @@ from postproc._releases.words import (
     hash_triples,
     heading_hash,
     heading_words,
+    key_words,
+    label_of,
     plain_titles,
     subject_words,
     top_bytes,
@@ -22,12 +26,15 @@ from postproc._releases.words import (
 )
 from postproc._site.html import Document, Element
 
-# These keep a snapshot of the Linux docs under 3% of their HTML.
+# These keep a snapshot of the Linux docs under 5% of their HTML.
 PAGE_SAMPLE = 48
-SECTION_SAMPLE = 4
+SECTION_SAMPLE = 6
 DEFINITION_SAMPLE = 2
+PAGE_KEY_WORDS = 32
+SECTION_KEY_WORDS = 10
 # A page has named its subject by then.
 _OPENING_BYTES = 8000
+_OPENING_WORDS = 2000
 
 _NEVER_CONTENT = (
     "script, style, template, noscript, nav, footer, button, [role=navigation], [role=search], [role=contentinfo]"
@@ -43,21 +50,23 @@ _TITLE_PARTS = re.compile(r"\s[|\u2013\u2014\u00b7\u00bb:-]+\s")
 class Shared(NamedTuple):
     """What a site's theme puts on most pages, where the markup does not tell it from content."""
 
-    triples: frozenset[int] = frozenset()
-    titles: frozenset[str] = frozenset()
+    triples: frozenset[int]
+    titles: frozenset[str]
+    # The more pages use a word, the nearer its weight is to 0.
+    words: Mapping[bytes, float]
 
 
 class _Part(NamedTuple):
-    ids: tuple[str, ...]
-    heading: int
-    is_definition: bool
+    """A section without its text, and where that starts and ends among the page's words."""
+
+    section: Section
     start: int
     end: int
 
 
 class _Outline(NamedTuple):
-    # What the title may be, likeliest first.
-    titles: list[str]
+    # What the title may be, likeliest first: each in plain words, and as it was written.
+    titles: dict[str, str]
     words: list[bytes]
     parts: list[_Part]
 
@@ -98,6 +107,10 @@ def _outline(document: Document) -> _Outline:
     # Where the title is not marked up as a heading, the first heading is a section's, such as "Description".
     if any(element.tag != "h1" and not _is_in(text, tab_titles) for element, text in title_headings.items()):
         titles = [*tab_titles, *title_headings.values()]
+    # Of two top headings, one may be the site's name. The tab's title starts with the page's.
+    likely = [element for element, text in title_headings.items() if _is_in(text, tab_titles[:1])]
+    likely += [element for element in title_headings if element.tag == "h1"]
+    title_heading = likely[0] if likely else None
     for element, _, _ in headings:
         element.text = BREAK
     # A heading inside another has just been cut out, and leaves no break.
@@ -121,22 +134,32 @@ def _outline(document: Document) -> _Outline:
                 ids.append(name)
             seen.add(name)
         if ids:
-            end = max(start, len(words) - 2)
-            parts.append(_Part(tuple(ids), heading_hash(heading), element.tag == "dt", start, end))
-    return _Outline([title for title in plain_titles(titles) if title], words, parts)
+            is_definition = element.tag == "dt"
+            label = "" if is_definition else label_of(text)
+            is_title = element == title_heading
+            section = Section(tuple(ids), heading_hash(heading), (), is_definition, label, is_title=is_title)
+            parts.append(_Part(section, start, len(words)))
+    written: dict[str, str] = {}
+    for plain, title in zip(plain_titles(titles), titles, strict=True):
+        if plain:
+            written.setdefault(plain, title)
+    return _Outline(written, words, parts)
 
 
 def find_shared(documents: Iterable[Document]) -> Shared:
     triples: Counter[int] = Counter()
     titles: Counter[str] = Counter()
+    words: Counter[bytes] = Counter()
     pages = 0
     for outline in map(_outline, documents):
         pages += 1
         triples.update(set(hash_triples(outline.words)))
-        titles.update(set(outline.titles))
+        titles.update(outline.titles.keys())
+        words.update(set(outline.words))
     return Shared(
         frozenset(triple for triple, count in triples.items() if count >= max(4, 0.4 * pages)),
         frozenset(title for title, count in titles.items() if count >= max(3, 0.8 * pages)),
+        {word: 1 - log(count) / log(pages + 1) for word, count in words.items() if count > 1},
     )
 
 
@@ -149,30 +172,51 @@ def fingerprint(document: Document, file: str, shared: Shared, *, sampled: bool)
     text = b" %b " % b" ".join(words)
     triples = hash_triples(words)
     size = len(triples) - (len(shared.triples.intersection(triples)) if shared.triples else 0)
-    content = Content(title, {}, language, size, crc32(text[1:-1]), triples, text)
-    if not sampled:
-        whole = (Section(part.ids, part.heading, triples[part.start : part.end], part.is_definition) for part in parts)
-        return ReleaseEntry(content, tuple(whole))
+    content = Content(title, {}, language, size, crc32(text[1:-1]), triples, text, label_of(titles.get(title, "")))
+    if sampled:
+        return _sample(content, file, words, triples, parts, shared)
+    sections = [
+        section._replace(
+            triples=triples[start : max(start, end - 2)],
+            words=b"" if section.is_definition else b" ".join(words[start:end]),
+        )
+        for section, start, end in parts
+    ]
+    return ReleaseEntry(content, tuple(sections))
 
+
+def _sample(
+    content: Content, file: str, words: list[bytes], triples: "array[int]", parts: list[_Part], shared: Shared
+) -> ReleaseEntry:
+    """What a snapshot keeps of a page."""
     tops = top_bytes(triples)
 
-    def sample(start: int, end: int, count: int) -> tuple[int, ...]:
+    def lowest(start: int, end: int, count: int) -> tuple[int, ...]:
         """The lowest hashes: a fair draw, and the same one for pages with the same text."""
+        end = max(start, end - 2)
         # Sorting is the slow part, and the lowest nearly always lie under this bound.
         bound = 256 * (2 * count + 4) // (end - start or 1)
         low = {triples[top.start()] for top in _up_to(bound).finditer(tops, start, end)} if bound < 64 else set()
         low -= shared.triples
         return tuple(sorted(low if len(low) >= count else set(triples[start:end]) - shared.triples)[:count])
 
-    def section(part: _Part) -> Section:
-        kept = sample(part.start, part.end, DEFINITION_SAMPLE if part.is_definition else SECTION_SAMPLE)
-        return Section(part.ids, part.heading, kept, part.is_definition)
+    def sampled_section(section: Section, start: int, end: int) -> Section:
+        if section.is_definition:
+            return section._replace(triples=lowest(start, end, DEFINITION_SAMPLE))
+        if section.is_title:
+            # It is never lost by itself, so nothing has to be found from it.
+            return section._replace(label="", triples=lowest(start, end, SECTION_SAMPLE))
+        keys = key_words(words[start : min(end, start + _OPENING_WORDS)], shared.words, SECTION_KEY_WORDS)
+        return section._replace(triples=lowest(start, end, SECTION_SAMPLE), words=keys)
 
-    opening = text[:_OPENING_BYTES]
-    uses = ((word, uses_of(word, opening)) for word in subject_words(title, file))
-    topic = {word: count for word, count in uses if count}
-    content = content._replace(topic=topic, triples=sample(0, len(triples), PAGE_SAMPLE), words=b"")
-    return ReleaseEntry(content, tuple(map(section, parts)))
+    opening = content.words[:_OPENING_BYTES]
+    uses = ((word, uses_of(word, opening)) for word in subject_words(content.title, file))
+    content = content._replace(
+        topic={word: count for word, count in uses if count},
+        triples=lowest(0, len(words), PAGE_SAMPLE),
+        words=key_words(words[:_OPENING_WORDS], shared.words, PAGE_KEY_WORDS),
+    )
+    return ReleaseEntry(content, tuple(sampled_section(*part) for part in parts))
 
 
 @cache

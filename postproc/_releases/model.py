@@ -15,15 +15,22 @@ class Section(NamedTuple):
     heading: int = 0
     triples: Sequence[int] = ()
     is_definition: bool = False
+    # The heading as a reader sees it. A definition has none, since its anchor says as much.
+    label: str = ""
+    words: bytes = b""
+    # The heading is the page's title, so the page's bare URL reaches it too.
+    is_title: bool = False
 
 
 class Content(NamedTuple):
     """The fingerprint of a page's main text.
 
     Triples are hashes of three words in a row. An old page keeps a sample of them, and a new page keeps them all,
-    so "how much of that page is in this one" has an answer however much the two differ in size.
+    so "how much of that page is in this one" has an answer however much the two differ in size. In the same way a
+    new page keeps all its `words`, and an old page only its key words, the most telling first. So does each section.
     """
 
+    # In lower case, without punctuation or a chapter's number.
     title: str
     # How often an old page's text uses each word of the page's title and path.
     topic: Mapping[str, int]
@@ -32,8 +39,17 @@ class Content(NamedTuple):
     size: int
     checksum: int
     triples: Sequence[int]
-    # A new page's words, with a space on either side of each.
     words: bytes = b""
+    # The title as a reader sees it.
+    label: str = ""
+
+
+class Feed(NamedTuple):
+    """A feed that a page advertises."""
+
+    file: str
+    # "rss", "atom" or "json".
+    kind: str
 
 
 class ReleaseEntry(NamedTuple):
@@ -49,6 +65,7 @@ class ReleaseEntry(NamedTuple):
     hits: int | None = None
     # A log saw it only fail, and no real page referred to it. It may be a scanner's probe, and no URL that ever worked.
     is_unproven: bool = False
+    feeds: tuple[Feed, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -2,18 +2,24 @@
 
 import base64
 import json
+import re
 import struct
 from collections.abc import Iterator, Sequence
 from typing import Any
 from zlib import crc32
 
-from postproc._findings import Error
-from postproc._releases.model import Content, Release, ReleaseEntry, Section
+from postproc._findings import Error, Location
+from postproc._releases.model import Content, Feed, Release, ReleaseEntry, Section
+from postproc._releases.words import plain_titles
 from postproc._urls import Url
 
 FORMAT = "postproc-snapshot"
-VERSION = 1
+VERSION = 2
+# The top byte of a section's first number holds these flags, and the count of its triples.
 _DEFINITION = 0x80
+_TITLE = 0x40
+# The header or a URL's line, even behind the markers of a merge.
+_OWN_LINE = re.compile(rf'\A\{{|"format": *"{FORMAT}"|^\{{"url":', re.MULTILINE)
 
 
 def is_snapshot(text: str, *, intact: bool = False) -> bool:
@@ -21,7 +27,7 @@ def is_snapshot(text: str, *, intact: bool = False) -> bool:
     head = text[:4000].lstrip()
     if intact:
         return head.startswith(f'{{"format": "{FORMAT}"')
-    return f'"{FORMAT}"' in head or head.startswith("{") or '{"url":' in head
+    return _OWN_LINE.search(head) is not None
 
 
 def _checksum(lines: list[str]) -> str:
@@ -48,13 +54,19 @@ def _line(path: str, entry: ReleaseEntry) -> str:
     if content := entry.content:
         numbers = [content.size, content.checksum, len(content.triples), *content.triples]
         for section in entry.sections:
-            flags = len(section.triples) | _DEFINITION * section.is_definition
+            flags = len(section.triples) | _DEFINITION * section.is_definition | _TITLE * section.is_title
             numbers += (flags << 24 | section.heading, *section.triples)
+        headed = [section for section in entry.sections if not section.is_definition]
         fields |= {
-            "title": content.title,
+            "label": content.label,
+            # Nearly always the title can be worked out from the label.
+            "title": "" if plain_titles([content.label]) == [content.title] else content.title,
             "topic": content.topic,
             "lang": content.language,
             "anchors": [section.ids if section.ids[1:] else section.ids[0] for section in entry.sections],
+            "headings": [section.label for section in headed],
+            "words": b",".join([content.words, *(section.words for section in headed)]).decode(),
+            "feeds": dict(entry.feeds),
             "text": base64.b64encode(_pack(numbers)).decode(),
         }
     fields = {name: value for name, value in fields.items() if value or name == "url"}
@@ -65,7 +77,8 @@ def _line(path: str, entry: ReleaseEntry) -> str:
 
 def parse_snapshot(text: str, file: str) -> Release:
     hint = "restore it from version control, or run `postproc snapshot` on that release again"
-    first, *lines = [line.strip() for line in text.replace("\r", "\n").split("\n") if line.strip()]
+    numbered = enumerate(map(str.strip, text.replace("\r\n", "\n").replace("\r", "\n").split("\n")), 1)
+    (_, first), *lines = [(number, line) for number, line in numbered if line]
     try:
         header = json.loads(first)
         if header["format"] != FORMAT:
@@ -73,12 +86,18 @@ def parse_snapshot(text: str, file: str) -> Release:
         version = header["version"]
     except (ValueError, KeyError, TypeError, RecursionError):
         raise Error(f"{file} is not a snapshot, or its first line is damaged; {hint}") from None
-    if version != VERSION:
-        raise Error(f"{file} is a snapshot of version {version!r}, and this postproc reads {VERSION}; upgrade postproc")
+    if version not in (1, VERSION):
+        problem = f"{file} is a snapshot of version {version!r}, and this postproc reads up to {VERSION}"
+        raise Error(f"{problem}; upgrade postproc")
     try:
-        if header.get("checksum") != _checksum(lines):
+        if header.get("checksum") != _checksum([line for _, line in lines]):
             raise ValueError
-        return Release({_string(fields["url"]): _entry(fields) for fields in map(json.loads, lines)})
+        entries = {}
+        for number, line in lines:
+            fields = json.loads(line)
+            path = _string(fields["url"])
+            entries[path] = _entry(fields)._replace(listed_at=Location(file, number, text=path))
+        return Release(entries)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError, struct.error):
         raise Error(f"{file} is damaged: it was cut short, edited or merged; {hint}") from None
 
@@ -96,16 +115,26 @@ def _entry(fields: dict[str, Any]) -> ReleaseEntry:
     if "text" not in fields:
         return ReleaseEntry(digest=_string(fields.get("digest", "")) or None)
     size, checksum, count, *numbers = _unpack(fields["text"])
-    title, language = (_string(fields.get(name, "")) for name in ("title", "lang"))
+    title, label, language = (_string(fields.get(name, "")) for name in ("title", "label", "lang"))
+    title = title or plain_titles([label])[0]
     topic = {word: int(count) for word, count in fields.get("topic", {}).items()}
-    content = Content(title, topic, language, size, checksum, tuple(numbers[:count]))
-    return ReleaseEntry(content, tuple(_sections(fields.get("anchors", []), numbers, count)))
+    # Version 1 has no key words, headings or feeds.
+    words = iter(_string(fields.get("words", "")).encode().split(b","))
+    headings = map(_string, fields.get("headings", []))
+    feeds = tuple(Feed(file, _string(kind)) for file, kind in fields.get("feeds", {}).items())
+    content = Content(title, topic, language, size, checksum, tuple(numbers[:count]), next(words), label)
+    sections = tuple(
+        section if section.is_definition else section._replace(label=next(headings, ""), words=next(words, b""))
+        for section in _sections(fields.get("anchors", []), numbers, count)
+    )
+    return ReleaseEntry(content, sections, feeds=feeds)
 
 
 def _sections(anchors: list[Any], numbers: list[int], start: int) -> Iterator[Section]:
     for ids in anchors:
         flags, heading = divmod(numbers[start], 1 << 24)
-        end = start + 1 + flags % _DEFINITION
+        end = start + 1 + flags % _TITLE
         names = (ids,) if isinstance(ids, str) else tuple(map(_string, ids))
-        yield Section(names, heading, tuple(numbers[start + 1 : end]), flags >= _DEFINITION)
+        triples = tuple(numbers[start + 1 : end])
+        yield Section(names, heading, triples, is_definition=bool(flags & _DEFINITION), is_title=bool(flags & _TITLE))
         start = end

@@ -4,7 +4,12 @@ import re
 import struct
 import sys
 from array import array
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from functools import cache
+from itertools import islice, repeat
+from math import log
+from operator import mul
 from zlib import crc32
 
 # Parts a text into sections. An HTML parser never leaves it in the text.
@@ -18,6 +23,11 @@ _UNSPACED = re.compile(r"([\u0e00-\u0eff\u3040-\u9fff])")
 _ASCII = bytes(range(128))
 _FEW_CHARACTERS = 24
 _LONGEST_HEADING = 200
+_LONGEST_LABEL = 80
+# No number, single letter or hash.
+_KEY_WORD = re.compile(rb"\D.{1,23}")
+# What themes put beside a heading to link to it: signs, invisible characters and the glyphs of icon fonts.
+_PERMALINK = re.compile(r"[\xb6\xa7\u200b\ue000-\uf8ff\U0001f517]|^\s*#\s|\s#\s*$|(?<=\w\w)#$")
 _FOLD = bytes(byte if byte > 127 or not byte or chr(byte).isalnum() else 32 for byte in range(256)).lower()
 _FOLD_ASCII = _FOLD[:128] + b" " * 128
 # "9.16. ", "Chapter 5: ", "Appendix B. ", "F.3. ", "IV. "; but not "64-bit" or "Python 3.12".
@@ -59,6 +69,29 @@ def heading_words(headings: Sequence[str]) -> list[list[bytes]]:
 
 def plain_titles(headings: Sequence[str]) -> list[str]:
     return [b" ".join(words).decode() for words in heading_words(headings)]
+
+
+def label_of(heading: str) -> str:
+    """A heading as a report shows it."""
+    return " ".join(_PERMALINK.sub("", heading[:_LONGEST_HEADING]).split())[:_LONGEST_LABEL].rstrip()
+
+
+@cache
+def emphasis(uses: int) -> float:
+    """A word's tenth use in a text says less than its second."""
+    return 1 + log(uses)
+
+
+def key_words(words: Sequence[bytes], common: Mapping[bytes, float], count: int) -> bytes:
+    """The words that a text uses much and the rest of its site little, the most telling first.
+
+    `common` has a weight below 1 for the words that other pages use too.
+    """
+    uses = Counter(words)
+    # This runs for each section of a release, and `map` takes half the time of a loop.
+    weights = dict(zip(uses, map(mul, map(emphasis, uses.values()), map(common.get, uses, repeat(1.0))), strict=True))
+    ranked = sorted(weights, key=weights.__getitem__, reverse=True)
+    return b" ".join(islice(filter(_KEY_WORD.fullmatch, ranked), count))
 
 
 def subject_words(title: str, file: str) -> list[str]:

@@ -1,0 +1,52 @@
+"""Which anchors of the old release no longer take a visitor to their section."""
+
+from collections.abc import Iterator
+
+from postproc._moves.releases import Releases
+from postproc._moves.sections import LostSection
+from postproc._served.resolver import Landing, Resolver
+from postproc._urls import Url, decode, encode, is_page
+
+
+def lost_sections(releases: Releases, resolver: Resolver) -> Iterator[LostSection]:
+    """Only on pages that still lead somewhere: the anchors of a lost page are part of that loss."""
+    site = resolver.site
+    for path, entry in releases.old.items():
+        if not entry.sections:
+            continue
+        whole = resolver.follow(Url(path))
+        if whole.file not in site.files or not is_page(whole.file):
+            continue
+        kept = frozenset() if _swallows_anchors(whole) else site.page(whole.file).anchors
+        # The title stands for the whole page, so its visitors belong wherever the page's own visitors land.
+        for section in (section for section in entry.sections if not section.is_title):
+            for anchor in section.ids:
+                # A print-all page only repeats the others, whose anchors are guarded where they belong.
+                if anchor not in kept and _is_lost(path, anchor, resolver) and path not in releases.old_compilations:
+                    yield LostSection(path, anchor, section, whole.file)
+
+
+def _swallows_anchors(landing: Landing) -> bool:
+    """A page's rule whose target has a fragment sends every visitor to that one section, whichever they asked for."""
+    hop = landing.fragment_hop
+    return hop is not None and hop.rule is not None and not hop.by_section
+
+
+def _is_lost(path: str, anchor: str, resolver: Resolver) -> bool:
+    url = Url(path, fragment=encode(anchor))
+    landing = resolver.follow(url)
+    if landing.file is None:
+        return not landing.arrives
+    if landing.fragment_hop is None:
+        return not resolver.site.has_anchor(landing.file, url.fragment)
+    # A rule for this very anchor has settled where the visitor goes.
+    has_own_rule = any(hop.by_section and hop.url.fragment == url.fragment for hop in resolver.hops(url))
+    return _swallows_anchors(landing) and not has_own_rule and decode(landing.url.fragment) != anchor
+
+
+def rule_source(url: Url, resolver: Resolver) -> Url:
+    """The generator's redirect page cannot be changed, so a rule for its anchor goes where that page leads."""
+    landing = resolver.follow(Url(url.path))
+    if landing.last_hop is not None and landing.file and resolver.urls.serve(url.path, resolver.site.files):
+        return url._replace(path=landing.file)
+    return url

@@ -1,0 +1,74 @@
+"""Why a page with a high score may still not be where a lost one went."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from postproc._moves.evidence import Candidate, overlap
+from postproc._moves.releases import Releases
+from postproc._releases.model import Content
+from postproc._releases.words import subject_words, uses_of
+from postproc._suggest import differ_in_numbers
+
+# A page was split if a second one has at least this share of its text, which the first lacks.
+_PART = 0.2
+
+
+class Move(NamedTuple):
+    """A lost page and one of its candidates."""
+
+    old: str
+    candidate: Candidate
+    # The share of the lost text that each other candidate holds, and this one lacks.
+    remainders: Mapping[str, float]
+    # What a new page was in the old release, if it was there.
+    earlier: Callable[[str], Content | None]
+    releases: Releases
+
+    @property
+    def before(self) -> Content:
+        return self.releases.old_pages[self.old]
+
+    @property
+    def after(self) -> Content:
+        return self.releases.new_pages[self.candidate.to.path]
+
+
+def doubt_about(move: Move) -> str:
+    """Empty if there is none."""
+    if not _has_gained(move, move.candidate.to.path, move.candidate.evidence.text):
+        return "it was there before"
+    if _changes_subject(move):
+        return "it may be about something else"
+    if _was_split(move):
+        return "another page has much of the text too"
+    return ""
+
+
+def _has_gained(move: Move, path: str, share: float) -> bool:
+    """A page that held the lost text all along, or has hardly grown, is no successor."""
+    earlier = move.earlier(path)
+    if earlier is None:
+        return True
+    lost, growth = move.before, move.releases.new_pages[path].size - earlier.size
+    held_before = len(set(lost.triples).intersection(earlier.triples))
+    return 3 * held_before < len(lost.triples) and 2 * growth >= share * lost.size > 0
+
+
+def _changes_subject(move: Move) -> bool:
+    """One text about two things, as with "Using MySQL" and "Using SQLite", or the notes of two versions."""
+    before, after = move.before, move.after
+    if move.candidate.evidence.place:
+        return False
+    if differ_in_numbers(before.title, after.title):
+        return True
+    ours, theirs = subject_words(before.title, move.old), subject_words(after.title, move.candidate.to.path)
+    # The old text dwelt on a word of its title, and the new one has another in its place.
+    dropped = any(
+        3 * uses_of(word, after.words) <= before.topic[word] and not any(overlap(word, other) for other in theirs)
+        for word in before.topic
+    )
+    return dropped and any(uses_of(word, after.words) for word in theirs if word not in ours)
+
+
+def _was_split(move: Move) -> bool:
+    return any(share >= _PART and _has_gained(move, path, share) for path, share in move.remainders.items())

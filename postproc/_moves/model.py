@@ -1,0 +1,52 @@
+"""What the matchers conclude."""
+
+from collections.abc import Iterable
+from typing import NamedTuple, TypeVar
+
+from postproc._urls import Url
+
+_Key = TypeVar("_Key")
+_Item = TypeVar("_Item")
+
+# What more pages than this have in common points at none of them. It also keeps the work for each loss constant.
+FEW = 12
+# The best candidate and two alternatives.
+MOST_OFFERS = 3
+
+
+class Proposal(NamedTuple):
+    """A place to which a lost URL may have moved. `to` names a file, and is not spelt for a rule yet."""
+
+    to: Url
+    confident: bool
+    reason: str
+    # Of that page or section.
+    title: str = ""
+
+
+class Match(NamedTuple):
+    """Where a lost URL went. A copy in another version or language is never the best, so there may be only others."""
+
+    best: Proposal | None = None
+    alternatives: tuple[Proposal, ...] = ()
+
+    @property
+    def is_confident(self) -> bool:
+        return self.best is not None and self.best.confident
+
+
+class Loss(NamedTuple):
+    """An old URL or anchor that leads nowhere now."""
+
+    url: Url
+    match: Match
+    # What a rule for it must name. This differs from `url` if the generator's own redirect page stands there.
+    source: Url
+    title: str = ""
+
+
+def group(items: Iterable[tuple[_Key, _Item]]) -> dict[_Key, list[_Item]]:
+    groups: dict[_Key, list[_Item]] = {}
+    for key, item in items:
+        groups.setdefault(key, []).append(item)
+    return groups

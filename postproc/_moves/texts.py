@@ -1,0 +1,132 @@
+"""Search the new pages, or the new sections, for the text of a lost one: word for word, and by its key words."""
+
+from collections import Counter
+from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from heapq import nlargest
+from itertools import chain, repeat
+from math import hypot, log
+from operator import mul
+from typing import Generic, Protocol, TypeVar
+
+from postproc._moves.model import FEW
+from postproc._releases.words import emphasis
+
+_Name = TypeVar("_Name", bound=Hashable)
+# A word that more texts than this use still counts for their likeness, but finds no candidates.
+_MOST_USERS = 100
+# How rare a word is gets counted on at most this many texts.
+_RARITY_SAMPLE = 600
+# A lost text's key words count for less and less. The one at this place counts half as much as the first.
+_HALF_RANK = 10
+# Counted as not found, so that one or two phrases cannot stand for a whole text.
+_UNSEEN = 0.5
+
+
+class Text(Protocol):
+    """A page's content, or a section."""
+
+    @property
+    def triples(self) -> Sequence[int]: ...
+
+    @property
+    def words(self) -> bytes: ...
+
+
+class Phrases(Generic[_Name]):
+    """Which new texts hold the sampled word triples of the lost ones."""
+
+    def __init__(self, lost: Iterable[Text], old: Iterable[Text], new: Mapping[_Name, Text]) -> None:
+        wanted = {triple for text in lost for triple in text.triples}
+        self._old_uses = Counter(chain.from_iterable(wanted.intersection(text.triples) for text in old))
+        self._holders: dict[int, Collection[_Name]] = {}
+        for name, text in new.items():
+            # Nearly every triple has one holder, and they can all share this tuple.
+            alone = (name,)
+            for triple in wanted.intersection(text.triples):
+                holders = self._holders.setdefault(triple, alone)
+                if isinstance(holders, set):
+                    holders.add(name)
+                elif holders is not alone:
+                    self._holders[triple] = {*holders, name}
+
+    def likeliest(self, lost: Text) -> list[_Name]:
+        groups = (self._holders.get(triple, ()) for triple in lost.triples)
+        return _leaders(Counter(chain.from_iterable(holders for holders in groups if len(holders) <= FEW)))
+
+    def shares(self, lost: Text, names: Collection[_Name], beyond: _Name | None = None) -> dict[_Name, float]:
+        """How much of the lost text each of these holds, without what `beyond` holds too."""
+        phrases = [(self._holders.get(triple, ()), self._old_uses[triple]) for triple in lost.triples]
+        uses = [max(len(holders), old_uses, 1) for holders, old_uses in phrases]
+        # A phrase counts for less the more texts have it. But each version of a site has its own copy of every one.
+        copies = min(uses, default=1)
+        total = _UNSEEN + sum(copies / count for count in uses)
+        shares = dict.fromkeys(names, 0.0)
+        for (holders, _), count in zip(phrases, uses, strict=True):
+            if beyond not in holders:
+                # Walk the shorter of the two, since a stock phrase may have thousands of holders.
+                for name in holders if len(holders) < len(shares) else list(shares):
+                    if name in shares and name in holders:
+                        shares[name] += copies / count / total
+        return shares
+
+
+class Vocabulary(Generic[_Name]):
+    """TF-IDF over the new texts, which finds a text that was rewritten."""
+
+    def __init__(self, lost: Iterable[Text], new: Mapping[_Name, Text]) -> None:
+        self._texts = new
+        self._vectors: dict[_Name, dict[bytes, float]] = {}
+        self._wanted = {word for text in lost for word in text.words.split()}
+        self._users: dict[bytes, list[_Name]] = {}
+        rare = set(self._wanted)
+        for name, text in new.items() if rare else ():
+            for word in rare.intersection(text.words.split()):
+                users = self._users.setdefault(word, [])
+                users.append(name)
+                if len(users) > _MOST_USERS:
+                    del self._users[word]
+                    rare.remove(word)
+
+        texts = list(new.values())
+        sample = texts[:: len(texts) // _RARITY_SAMPLE + 1] if self._wanted else []
+        frequency = Counter(chain.from_iterable(set(text.words.split()) for text in sample))
+        self._rarest = log(len(sample) + 2)
+        self._rarities = {word: log((len(sample) + 1) / count) for word, count in frequency.items()}
+
+    def _query(self, lost: Text) -> dict[bytes, float]:
+        ranked = enumerate(lost.words.split())
+        return {word: self._rarities.get(word, self._rarest) / (1 + rank / _HALF_RANK) for rank, word in ranked}
+
+    def _vector(self, name: _Name) -> dict[bytes, float]:
+        """Scaled to a length of 1, and then cut down to the words that will be asked for."""
+        if name not in self._vectors:
+            uses = Counter(self._texts[name].words.split())
+            rarities = map(self._rarities.get, uses, repeat(self._rarest))
+            weights = dict(zip(uses, map(mul, map(emphasis, uses.values()), rarities), strict=True))
+            length = hypot(*weights.values())
+            self._vectors[name] = {word: weights[word] / length for word in self._wanted.intersection(weights)}
+        return self._vectors[name]
+
+    def likeliest(self, lost: Text) -> list[_Name]:
+        totals: dict[_Name, float] = {}
+        for word, weight in self._query(lost).items():
+            for name in self._users.get(word, ()):
+                totals[name] = totals.get(name, 0.0) + weight
+        return _leaders(totals)
+
+    def likenesses(self, lost: Text, names: Collection[_Name]) -> dict[_Name, float]:
+        """The cosine of the lost text's key words and each of these texts."""
+        query = self._query(lost)
+        if not query:
+            return dict.fromkeys(names, 0.0)
+        length = hypot(*query.values())
+        vectors = ((name, self._vector(name)) for name in names)
+        return {
+            name: sum([weight * vector[word] for word, weight in query.items() if word in vector]) / length
+            for name, vector in vectors
+        }
+
+
+def _leaders(totals: Mapping[_Name, float]) -> list[_Name]:
+    # A set's order differs from run to run, so the name settles a tie.
+    return [name for _, name in nlargest(FEW, [(total, name) for name, total in totals.items()])]

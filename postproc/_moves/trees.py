@@ -1,0 +1,99 @@
+"""Versions and languages: folders that repeat one another. Their names say nothing, as `hr/` shows."""
+
+from collections.abc import Iterator, Mapping
+from enum import Enum, auto
+from functools import cache
+from itertools import product
+
+from postproc._moves import paths
+from postproc._moves.model import group
+from postproc._moves.paths import Route
+from postproc._releases.model import ReleaseEntry
+
+# A tree may start this many folders below the one that it repeats, as `translations/fr/` does.
+_DEEPEST_START = 2
+# So many of a folder's pages are looked at.
+_SAMPLE = 32
+
+
+class Crossing(Enum):
+    """Whether a move would leave the page's own version or language."""
+
+    NONE = auto()
+    # The site has dropped that version, so another one is the best that there is.
+    FROM_DROPPED_TREE = auto()
+    TO_OTHER_TREE = auto()
+
+
+class _Folders:
+    """The pages of one release, by each folder above them."""
+
+    def __init__(self, entries: Mapping[str, ReleaseEntry]) -> None:
+        real = {path: entry for path, entry in entries.items() if not entry.redirect and not entry.is_unproven}
+        self.titles = dict.fromkeys(map(paths.in_folder, real), "")
+        self.titles |= {paths.in_folder(path): entry.content.title for path, entry in real.items() if entry.content}
+        self._under = group((parts[:depth], parts) for parts in self.titles for depth in range(len(parts)))
+        self.languages = {entry.content.language[:2] for entry in real.values() if entry.content} - {""}
+
+    def __contains__(self, folder: Route) -> bool:
+        return folder in self._under
+
+    def sample(self, folder: Route) -> list[Route]:
+        """Pages spread over the folder, each without the folder's own name."""
+        pages = self._under.get(folder, [])
+        return [parts[len(folder) :] for parts in pages[:: len(pages) // _SAMPLE + 1]]
+
+
+class Trees:
+    """Tells a move from a step into another version or language."""
+
+    def __init__(self, old: Mapping[str, ReleaseEntry], new: Mapping[str, ReleaseEntry]) -> None:
+        self._old_entries, self._new_entries = old, new
+        self._old, self._new = _Folders(old), _Folders(new)
+        self._between = cache(self._between_folders)
+        self._are_parallel = cache(self._repeat_each_other)
+
+    def crossing(self, old: str, new: str) -> Crossing:
+        if self._changes_language(old, new):
+            return Crossing.TO_OTHER_TREE
+        ours, theirs = paths.in_folder(old)[:-1], paths.in_folder(new)[:-1]
+        depth = paths.common_length(ours, theirs)
+        return self._between(ours[: depth + _DEEPEST_START], theirs[: depth + _DEEPEST_START], depth)
+
+    def _changes_language(self, old: str, new: str) -> bool:
+        if len(self._old.languages) == len(self._new.languages) == 1:
+            return False
+        entries = self._old_entries.get(old), self._new_entries.get(new)
+        languages = {entry.content.language[:2] for entry in entries if entry and entry.content}
+        return len(languages - {""}) > 1
+
+    def _between_folders(self, ours: Route, theirs: Route, depth: int) -> Crossing:
+        pairs = [(one, other) for one, other in product(_starts(ours, depth), _starts(theirs, depth)) if one != other]
+        entered = [other for one, other in pairs if self._are_parallel(one, other, self._new)]
+        is_dropped = any(one not in self._new and self._are_parallel(one, other, self._old) for one, other in pairs)
+        if not entered:
+            return Crossing.FROM_DROPPED_TREE if is_dropped else Crossing.NONE
+        # A tree that vanished and one that appeared may be the same, renamed.
+        is_renamed = is_dropped and not any(folder in self._old for folder in entered)
+        return Crossing.NONE if is_renamed else Crossing.TO_OTHER_TREE
+
+    def _repeat_each_other(self, one: Route, other: Route, release: _Folders) -> bool:
+        if one not in release or other not in release:
+            return False
+        return self._repeats(one, other, release) or self._repeats(other, one, release)
+
+    def _repeats(self, copy: Route, original: Route, release: _Folders) -> bool:
+        """Whether most pages of `copy` stand, or once stood, under the same names in `original`."""
+        pages = release.sample(copy)
+        twins = [page for page in pages if original + page in release.titles]
+        former_twins = [page for page in pages if original + page in self._old.titles]
+        if len({*twins, *former_twins}) < max(2, len(pages) / 2):
+            return False
+        if len(twins) >= max(2, len(pages) / 2):
+            return True
+        # A folder that moved repeats the old release too. Only an archive also repeats a page that has stayed.
+        return any(release.titles[copy + page] == release.titles[original + page] != "" for page in twins)
+
+
+def _starts(folder: Route, depth: int) -> Iterator[Route]:
+    return (folder[:length] for length in range(depth, len(folder) + 1))

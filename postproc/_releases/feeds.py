@@ -1,0 +1,42 @@
+"""The feeds that pages advertise. Readers keep their URLs for years, and no link check sees them break."""
+
+from collections.abc import Container, Iterable, Mapping
+
+from postproc._releases.model import Feed, ReleaseEntry
+from postproc._site.html import Document
+from postproc._urls import Url, decode, encode, is_web, join, origin_of, split
+
+_KINDS = {"application/rss+xml": "rss", "application/atom+xml": "atom", "application/feed+json": "json"}
+_ANY_ORIGIN = "https://site.invalid/"
+
+
+def advertised_feeds(document: Document, file: str) -> tuple[Feed, ...]:
+    """Each with its path from the host's root, which `in_site` turns into a file."""
+    feeds = []
+    for link in document.select("link[rel~=alternate i][type][href]"):
+        kind = _KINDS.get((link.attr("type") or "").partition(";")[0].strip().lower())
+        address = join(_ANY_ORIGIN + encode(file), link.attr("href") or "")
+        if kind and address and is_web(Url(address, external=True)):
+            path = split(address)[0].removeprefix(origin_of(address))
+            feeds.append(Feed(decode(path).lstrip("/"), kind))
+    return tuple(feeds)
+
+
+def in_site(feeds: Iterable[Feed], files: Container[str]) -> tuple[Feed, ...]:
+    """Generators advertise a feed by its full address. Its longest ending that is a file needs no `base_url`."""
+    kinds = {}
+    for path, kind in feeds:
+        parts = path.split("/")
+        endings = ("/".join(parts[start:]) for start in range(len(parts)))
+        if file := next((ending for ending in endings if ending in files), None):
+            kinds[file] = kind
+    return tuple(Feed(file, kind) for file, kind in kinds.items())
+
+
+def with_feeds(entries: Mapping[str, ReleaseEntry]) -> dict[str, ReleaseEntry]:
+    """Give each feed an entry of its own, placed at the first page that advertises it."""
+    everything = dict(entries)
+    for entry in entries.values():
+        for feed in entry.feeds:
+            everything.setdefault(feed.file, ReleaseEntry(listed_at=entry.listed_at))
+    return dict(sorted(everything.items())) if len(everything) > len(entries) else everything
