@@ -3,8 +3,9 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-from postproc._moves.evidence import Candidate, overlap
+from postproc._moves.evidence import Candidate
 from postproc._moves.releases import Releases
+from postproc._moves.wording import stems
 from postproc._releases.model import Content
 from postproc._releases.words import subject_words, uses_of
 from postproc._suggest import differ_in_numbers
@@ -64,7 +65,7 @@ def _changes_subject(move: Move) -> bool:
     ours, theirs = subject_words(before.title, move.old), subject_words(after.title, move.candidate.to.path)
     # The old text dwelt on a word of its title, and the new one has another in its place.
     dropped = any(
-        3 * uses_of(word, after.words) <= before.topic[word] and not any(overlap(word, other) for other in theirs)
+        3 * uses_of(word, after.words) <= before.topic[word] and stems(word).isdisjoint(stems(" ".join(theirs)))
         for word in before.topic
     )
     return dropped and any(uses_of(word, after.words) for word in theirs if word not in ours)

@@ -2,22 +2,20 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from statistics import median
 from typing import NamedTuple
 
 from postproc._moves.model import MOST_OFFERS, Match, Proposal
 from postproc._moves.trees import Crossing
-from postproc._releases.words import fold
 from postproc._urls import Url
 
 # A candidate is worth showing from this score on, without what it gets for merely being new and near.
 PLAUSIBLE = 0.2
 # The best one is confident from this score on, if it is this far ahead of the next.
-CONFIDENT = 1.9
+CONFIDENT = 2.0
 LEAD = 0.4
-# Words that start with so many letters alike count as one, as "upgrade" and "upgrading" do.
-_STEM = 5
+# The uniqueness of a page's title or of a one-word heading, which something unrelated may take next.
+PARTLY_UNIQUE = 0.3
 # Key words count as far as their likeness is more than so many times the usual one.
 _STANDS_OUT = 1.5
 
@@ -43,7 +41,7 @@ class Evidence(NamedTuple):
     novelty: float
 
 
-WEIGHTS = Evidence(text=1.6, words=1.6, title=0.6, name=0.4, uniqueness=0.6, place=0.5, nearness=0.3, novelty=0.3)
+WEIGHTS = Evidence(text=1.6, words=1.6, title=0.6, name=0.4, uniqueness=0.8, place=0.5, nearness=0.3, novelty=0.3)
 
 
 @dataclass(slots=True)
@@ -105,19 +103,6 @@ def worth_showing(ranked: Iterable[Candidate]) -> list[Candidate]:
 def background(likenesses: Iterable[float]) -> float:
     """The likeness that says nothing, since any two texts on a site's subject may have it."""
     return _STANDS_OUT * median(sorted(likenesses, reverse=True)[1:] or [0.0])
-
-
-def overlap(one: str, other: str) -> float:
-    """1 for the same words, 0 for none in common. Squared, since one word in common says very little."""
-    ours, theirs = _stems(one), _stems(other)
-    if not ours or not theirs:
-        return 0.0
-    return (2 * len(ours & theirs) / (len(ours) + len(theirs))) ** 2
-
-
-@lru_cache(maxsize=1 << 16)
-def _stems(text: str) -> frozenset[str]:
-    return frozenset(word[:_STEM] for word in fold(text).decode().split())
 
 
 def listed(nouns: Sequence[str]) -> str:

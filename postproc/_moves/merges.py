@@ -1,7 +1,8 @@
 """The section that a page became when it was merged into another."""
 
-from postproc._moves.evidence import Candidate, overlap
+from postproc._moves.evidence import Candidate
 from postproc._moves.releases import Releases
+from postproc._moves.wording import Wording
 from postproc._releases.model import Section
 from postproc._suggest import page_name
 
@@ -17,6 +18,8 @@ def section_for(old: str, candidate: Candidate, releases: Releases) -> Section |
     sections = [section for section in entry.sections if not section.is_title and not section.is_definition]
     sample = set(before.triples)
     held = sample.intersection(releases.new_pages[candidate.to.path].triples)
+
+    overlap = Wording().overlap
 
     def naming(section: Section) -> float:
         return max(overlap(before.title, section.label), *(overlap(page_name(old), name) for name in section.ids))

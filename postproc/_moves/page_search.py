@@ -4,11 +4,12 @@ from collections.abc import Collection, Hashable, Iterable
 from functools import cache
 
 from postproc._moves import paths
-from postproc._moves.evidence import Candidate, Evidence, background, overlap
+from postproc._moves.evidence import PARTLY_UNIQUE, Candidate, Evidence, background
 from postproc._moves.model import FEW, group
 from postproc._moves.releases import Releases
 from postproc._moves.texts import Phrases, Vocabulary
 from postproc._moves.trees import Crossing
+from postproc._moves.wording import Wording
 from postproc._releases.model import Content
 from postproc._releases.words import heading_hash
 from postproc._suggest import page_name
@@ -38,6 +39,8 @@ class PageSearch:
         self._phrases = Phrases(lost, releases.old_pages.values(), pages)
         self._vocabulary = Vocabulary(lost, pages)
         self._searched = pages
+        self._titles = Wording([page.title for page in pages.values()])
+        self._names = Wording(list(map(page_name, pages)))
         titles = {_as_heading(page) for page in lost}
         headings = ((section.heading, path) for path in pages for section in releases.new[path].sections)
         self._by_heading = group(pair for pair in dict.fromkeys(headings) if pair[0] in titles)
@@ -81,9 +84,9 @@ class PageSearch:
             evidence = Evidence(
                 text=1.0 if before.checksum == after.checksum != 0 and before.triples else shares[new],
                 words=max(0.0, likenesses.get(new, 0.0) - usual),
-                title=max(overlap(before.title, after.title), _AS_HEADING * (new in with_heading)),
-                name=0.0 if self.is_position(old) else _name_overlap(old, new),
-                uniqueness=0.5 * (new in unique),
+                title=max(self._titles.overlap(before.title, after.title), _AS_HEADING * (new in with_heading)),
+                name=self._name_overlap(old, new),
+                uniqueness=PARTLY_UNIQUE * (new in unique),
                 place=0.0,
                 nearness=paths.closeness(old, new),
                 novelty=0.0,
@@ -95,15 +98,18 @@ class PageSearch:
         """How much of the page each of the others holds that the best one lacks."""
         return self._phrases.shares(self._releases.old_pages[old], others, beyond=best)
 
+    def _name_overlap(self, old: str, new: str) -> float:
+        if self.is_position(old):
+            return 0.0
+        if paths.route(old)[-1] == paths.route(new)[-1]:
+            return 1.0
+        return self._names.overlap(page_name(old), page_name(new))
+
     def _unique(self, old: str, found: list[str]) -> list[str]:
         """The one candidate with the page's title, if there is just one."""
         title = self._releases.old_pages[old].title
         namesakes = [new for new in found if title and self._releases.new_pages[new].title == title]
         return [] if namesakes[1:] else namesakes
-
-
-def _name_overlap(old: str, new: str) -> float:
-    return 1.0 if paths.route(old)[-1] == paths.route(new)[-1] else overlap(page_name(old), page_name(new))
 
 
 def _as_heading(page: Content) -> int:

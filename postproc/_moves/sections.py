@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from postproc._moves import paths
 from postproc._moves.evidence import (
+    PARTLY_UNIQUE,
     Candidate,
     Evidence,
     background,
     is_clear,
     match_of,
-    overlap,
     rank,
     reason_for,
     worth_showing,
@@ -22,6 +22,7 @@ from postproc._moves.model import FEW, Match, group
 from postproc._moves.releases import Releases
 from postproc._moves.texts import Phrases, Vocabulary
 from postproc._moves.trees import Crossing
+from postproc._moves.wording import Wording
 from postproc._releases.model import Section
 from postproc._releases.words import fold
 from postproc._suggest import NearNames
@@ -81,6 +82,7 @@ class SectionMatcher:
         self._vocabulary = Vocabulary(sought, {place: part for place, part in self._sections.items() if part.words})
         self._by_anchor = group((anchor, place) for place, part in self._sections.items() for anchor in part.ids)
         self._by_heading = group((part.heading, place) for place, part in self._sections.items())
+        self._overlap = Wording(list(map(_label, self._sections.values()))).overlap
         self._in_page = cache(self._index_page)
         self._near = cache(lambda file: NearNames(_anchors_of(releases.new[file].sections)))
         self._old_anchors = cache(lambda path: _anchors_of(releases.old[path].sections if path in releases.old else ()))
@@ -107,8 +109,8 @@ class SectionMatcher:
             evidence = Evidence(
                 text=shares[place],
                 words=max(0.0, likenesses.get(place, 0.0) - usual),
-                title=1.0 if _same_heading(before, after) else overlap(_label(before), _label(after)),
-                name=1.0 if _same_anchor(before, after) else overlap(lost.anchor, anchor),
+                title=1.0 if _same_heading(before, after) else self._overlap(_label(before), _label(after)),
+                name=1.0 if _same_anchor(before, after) else self._overlap(lost.anchor, anchor),
                 uniqueness=_uniqueness(before) * (place in unique),
                 place=place.file in homes,
                 nearness=paths.closeness(lost.page, place.file),
@@ -180,7 +182,7 @@ def _label(section: Section) -> str:
 
 def _uniqueness(section: Section) -> float:
     """An API name or a whole phrase names one thing. Another page may well gain a heading such as "Limits"."""
-    return 1.0 if section.is_definition or len(_WORD.findall(_label(section))) > 1 else 0.5
+    return 1.0 if section.is_definition or len(_WORD.findall(_label(section))) > 1 else PARTLY_UNIQUE
 
 
 def _same_heading(before: Section, after: Section) -> bool:
