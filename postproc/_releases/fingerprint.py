@@ -35,6 +35,7 @@ SECTION_KEY_WORDS = 10
 # A page has named its subject by then.
 _OPENING_BYTES = 8000
 _OPENING_WORDS = 2000
+_SECTION_OPENING_WORDS = 400
 
 _NEVER_CONTENT = (
     "script, style, template, noscript, nav, footer, button, [role=navigation], [role=search], [role=contentinfo]"
@@ -43,6 +44,7 @@ _MAYBE_NAVIGATION = ", ".join(
     ["header", "aside"]
     + [f"[{name}*={word} i]" for name in ("id", "class") for word in ("nav", "sidebar", "menu", "breadcrumb", "footer")]
 )
+_LEVELS = ("", "h1", "h2", "h3", "h4", "h5", "h6", "dt")
 _BOXES = ("header", "aside", "div", "ul", "ol", "table")
 _TITLE_PARTS = re.compile(r"\s[|\u2013\u2014\u00b7\u00bb:-]+\s")
 
@@ -62,6 +64,8 @@ class _Part(NamedTuple):
     section: Section
     start: int
     end: int
+    # 1 for `h1`, and so on. A definition is below them all.
+    level: int
 
 
 class _Outline(NamedTuple):
@@ -138,12 +142,26 @@ def _outline(document: Document) -> _Outline:
             label = "" if is_definition else label_of(text)
             is_title = element == title_heading
             section = Section(tuple(ids), heading_hash(heading), (), is_definition, label, is_title=is_title)
-            parts.append(_Part(section, start, len(words)))
+            parts.append(_Part(section, start, len(words), _LEVELS.index(element.tag)))
     written: dict[str, str] = {}
     for plain, title in zip(plain_titles(titles), titles, strict=True):
         if plain:
             written.setdefault(plain, title)
     return _Outline(written, words, parts)
+
+
+def _openings(words: list[bytes], parts: list[_Part]) -> list[list[bytes]]:
+    """The first words of each section with its subsections, since a heading often has little text of its own."""
+    openings = []
+    # The level and the start of the nearest following section, and of each higher one after that.
+    later: list[tuple[int, int]] = []
+    for section, start, _, level in reversed(parts):
+        while later and later[-1][0] > level:
+            later.pop()
+        end = min(later[-1][1] if later else len(words), start + _SECTION_OPENING_WORDS)
+        openings.append([] if section.is_definition else words[start:end])
+        later.append((level, start))
+    return openings[::-1]
 
 
 def find_shared(documents: Iterable[Document]) -> Shared:
@@ -176,11 +194,8 @@ def fingerprint(document: Document, file: str, shared: Shared, *, sampled: bool)
     if sampled:
         return _sample(content, file, words, triples, parts, shared)
     sections = [
-        section._replace(
-            triples=triples[start : max(start, end - 2)],
-            words=b"" if section.is_definition else b" ".join(words[start:end]),
-        )
-        for section, start, end in parts
+        section._replace(triples=triples[start : max(start, end - 2)], words=b" ".join(opening))
+        for (section, start, end, _), opening in zip(parts, _openings(words, parts), strict=True)
     ]
     return ReleaseEntry(content, tuple(sections))
 
@@ -200,13 +215,14 @@ def _sample(
         low -= shared.triples
         return tuple(sorted(low if len(low) >= count else set(triples[start:end]) - shared.triples)[:count])
 
-    def sampled_section(section: Section, start: int, end: int) -> Section:
+    def sampled_section(part: _Part, opening: list[bytes]) -> Section:
+        section, start, end, _ = part
         if section.is_definition:
             return section._replace(triples=lowest(start, end, DEFINITION_SAMPLE))
         if section.is_title:
             # It is never lost by itself, so nothing has to be found from it.
             return section._replace(label="", triples=lowest(start, end, SECTION_SAMPLE))
-        keys = key_words(words[start : min(end, start + _OPENING_WORDS)], shared.words, SECTION_KEY_WORDS)
+        keys = key_words(opening, shared.words, SECTION_KEY_WORDS)
         return section._replace(triples=lowest(start, end, SECTION_SAMPLE), words=keys)
 
     opening = content.words[:_OPENING_BYTES]
@@ -216,7 +232,7 @@ def _sample(
         triples=lowest(0, len(words), PAGE_SAMPLE),
         words=key_words(words[:_OPENING_WORDS], shared.words, PAGE_KEY_WORDS),
     )
-    return ReleaseEntry(content, tuple(sampled_section(*part) for part in parts))
+    return ReleaseEntry(content, tuple(map(sampled_section, parts, _openings(words, parts))))
 
 
 @cache

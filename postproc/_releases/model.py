@@ -17,6 +17,7 @@ class Section(NamedTuple):
     is_definition: bool = False
     # The heading as a reader sees it. A definition has none, since its anchor says as much.
     label: str = ""
+    # Unlike the triples, these take in the subsections.
     words: bytes = b""
     # The heading is the page's title, so the page's bare URL reaches it too.
     is_title: bool = False
