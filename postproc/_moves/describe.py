@@ -39,13 +39,12 @@ def describe(
 
     for loss in sorted(losses, key=lambda loss: (-(hits_of(loss) or 0), loss.match.is_confident)):
         best, hits = loss.match.best and suggest(loss.match.best), hits_of(loss)
-        alternatives = tuple(map(suggest, loss.match.alternatives))
         if not loss.url.fragment and declared.follow(loss.url).arrives:
             hint = _NEEDS_HOST
         elif best is not None and best.confident:
             hint = _sure_hint(loss.source, best, writable, unservable)
         else:
-            hint = _doubtful_hint(loss.source, best, alternatives)
+            hint = _doubtful_hint(loss.source, best)
         yield Finding(
             "lost-fragment" if loss.url.fragment else "lost-url",
             _message(loss.url, declared) + ("" if hits is None else f" ({counted(hits, 'hit')})"),
@@ -53,7 +52,7 @@ def describe(
             help=hint,
             url=str(loss.source),
             suggestion=best,
-            alternatives=alternatives,
+            alternatives=tuple(map(suggest, loss.match.alternatives)),
             hits=hits,
             _title=loss.title,
         )
@@ -79,10 +78,7 @@ def _sure_hint(source: Url, best: Suggestion, writable: Container[Url], unservab
     return f"{moved}, but a rule for it would clash with the config or the site"
 
 
-def _doubtful_hint(source: Url, best: Suggestion | None, alternatives: tuple[Suggestion, ...]) -> str:
-    others = " or ".join(other.to for other in alternatives)
+def _doubtful_hint(source: Url, best: Suggestion | None) -> str:
     if best is None:
-        hint = "add a redirect; or, if it was removed on purpose, list it under [diff] ignore"
-        return f"{hint}; there is a copy at {others}" if others else hint
-    hint = f'perhaps {best.to} ({best.reason}); if so, add "{source}" = "{best.to}"'
-    return f"{hint}; or else {others}" if others else hint
+        return "add a redirect; or, if it was removed on purpose, list it under [diff] ignore"
+    return f'perhaps {best.to} ({best.reason}); if so, add "{source}" = "{best.to}"'

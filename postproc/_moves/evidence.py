@@ -88,6 +88,8 @@ def match_of(shown: Sequence[Candidate], *, confident: bool) -> Match:
     """`shown` are the first plausible candidates, with their reasons."""
     proposals = []
     for candidate in shown:
+        if confident and candidate.crossing is Crossing.TO_OTHER_TREE:
+            continue
         remark = candidate.doubt if candidate.crossing is Crossing.NONE else "in another version or language"
         reason = "; but ".join(filter(None, [candidate.reason, remark]))
         proposals.append(Proposal(candidate.to, False, reason, candidate.title))

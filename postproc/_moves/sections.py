@@ -22,7 +22,7 @@ from postproc._moves.model import FEW, Match, group
 from postproc._moves.releases import Releases
 from postproc._moves.texts import Phrases, Vocabulary
 from postproc._moves.trees import Crossing
-from postproc._moves.wording import Wording
+from postproc._moves.wording import Wording, stems
 from postproc._releases.model import Section
 from postproc._releases.words import fold
 from postproc._suggest import NearNames
@@ -57,8 +57,8 @@ def _bare(anchor: str) -> str:
 
 
 def _keys(section: Section) -> set[object]:
-    """What a section may keep when it moves: its heading, and its anchors in any spelling."""
-    return {section.heading, *map(_bare, section.ids)} - {0, ""}
+    """What a section may keep when it moves: its heading or a word of it, and its anchors in any spelling."""
+    return {section.heading, *stems(section.label), *map(_bare, section.ids)} - {0, ""}
 
 
 def _anchors_of(sections: Iterable[Section]) -> set[str]:
@@ -143,7 +143,7 @@ class SectionMatcher:
         return {file for file in files if file in self._releases.new} - self._releases.new_compilations
 
     def _in_homes(self, lost: LostSection, homes: set[str]) -> set[_Place]:
-        """On those pages a slighter likeness will do: another spelling, a typing slip, or just being new."""
+        """On those pages a slighter likeness will do: one word, a typing slip, or just being new."""
         groups = []
         for file in homes:
             keys = _keys(lost.section) | {_bare(self._near(file).find(lost.anchor) or "")}

@@ -38,7 +38,9 @@ _OPENING_WORDS = 2000
 _SECTION_OPENING_WORDS = 400
 
 _NEVER_CONTENT = (
-    "script, style, template, noscript, nav, footer, button, [role=navigation], [role=search], [role=contentinfo]"
+    "script, style, template, noscript, nav, footer, button, [role=navigation], [role=search], [role=contentinfo], "
+    # Themes repeat a heading in these, to tell screen readers what its permalink is.
+    "span.sr-only, span.visually-hidden"
 )
 _MAYBE_NAVIGATION = ", ".join(
     ["header", "aside"]
@@ -112,9 +114,8 @@ def _outline(document: Document) -> _Outline:
     if any(element.tag != "h1" and not _is_in(text, tab_titles) for element, text in title_headings.items()):
         titles = [*tab_titles, *title_headings.values()]
     # Of two top headings, one may be the site's name. The tab's title starts with the page's.
-    likely = [element for element, text in title_headings.items() if _is_in(text, tab_titles[:1])]
-    likely += [element for element in title_headings if element.tag == "h1"]
-    title_heading = likely[0] if likely else None
+    own_titles = [element for element, text in title_headings.items() if _is_in(text, tab_titles[:1])]
+    own_titles = own_titles or [element for element in title_headings if element.tag == "h1"][:1]
     for element, _, _ in headings:
         element.text = BREAK
     # A heading inside another has just been cut out, and leaves no break.
@@ -140,7 +141,7 @@ def _outline(document: Document) -> _Outline:
         if ids:
             is_definition = element.tag == "dt"
             label = "" if is_definition else label_of(text)
-            is_title = element == title_heading
+            is_title = element in own_titles
             section = Section(tuple(ids), heading_hash(heading), (), is_definition, label, is_title=is_title)
             parts.append(_Part(section, start, len(words), _LEVELS.index(element.tag)))
     written: dict[str, str] = {}
