@@ -6,7 +6,9 @@ from support import need, page
 
 from postproc._sources.markdown import markdown_mentions
 from postproc._sources.rst import rst_mentions
-from postproc._sources.templates import setting_mentions, template_mentions
+from postproc._sources.scripts import script_mentions
+from postproc._sources.settings import toml_mentions
+from postproc._sources.templates import template_mentions
 
 LINK = '<a href="dead.html">Guide</a>'
 
@@ -99,7 +101,7 @@ def test_reports_and_bad_input(project):
     assert (missing.status, "nowhere is not a folder" in missing.err) == (2, True)
 
 
-@pytest.mark.parametrize("read", [markdown_mentions, rst_mentions, template_mentions, setting_mentions])
+@pytest.mark.parametrize("read", [markdown_mentions, rst_mentions, template_mentions, toml_mentions, script_mentions])
 def test_unclosed_markup_is_no_link(read):
     for piece in ("[", "[a](", "`", "`` `", "<!--", "<a ", "{{", "a_", ".. _", " ", "\n"):
         assert list(read(piece * 20_000)) == []

@@ -8,12 +8,13 @@ from dataclasses import replace
 from pathlib import Path
 
 from postproc import _limits
-from postproc._findings import Error, Finding, Location, counted
+from postproc._findings import Error, Finding, Location
 from postproc._sources.match import Candidates, origin
 from postproc._sources.mentions import Mention, shape_of
+from postproc._sources.source import by_key
 from postproc._sources.templates import built_mentions
-from postproc._sources.tree import SOURCE_BYTES, Tree, page_name, read_tree
-from postproc._text import SourceText, read_bytes, read_text
+from postproc._sources.tree import SourceTree
+from postproc._text import SourceText, read_text
 from postproc._urls import is_page
 
 _LABEL = "written here"
@@ -31,36 +32,21 @@ def attach_sources(
     inside = {name: file for name in by_file if (file := Path(os.path.relpath(name, site)).as_posix()) in site_files}
     if not inside:
         return list(findings), []
-    tree = read_tree(root, site, site_files, {shape_of(at.text).key for name in inside for at in by_file[name]})
-    candidates = {key: Candidates(links) for key, links in tree.links.items()}
+    tree = SourceTree(root, site, site_files)
+    keys = {shape_of(at.text).key for name in inside for at in by_file[name]}
+    candidates = {key: Candidates(links) for key, links in by_key(tree.links()).items() if key in keys}
     sources: dict[Location, Location] = {}
     for name, file in inside.items():
         # A page that cannot be read as UTF-8 keeps its findings, without sources.
         with suppress(Error):
-            if original := _original(Path(name), file, tree):
+            if original := tree.original_of(file):
                 sources.update((at, replace(at, file=str(original), label=_LABEL)) for at in by_file[name])
             elif is_page(file):
                 sources.update(_trace_page(Path(name), file, by_file[name], candidates))
-    notes = []
-    if tree.unreadable:
-        notes.append(f"--sources skipped {counted(len(tree.unreadable), 'file')}: {tree.unreadable[0]}")
     return [
         replace(finding, locations=tuple(replace(at, source=sources.get(at)) for at in finding.locations))
         for finding in findings
-    ], notes
-
-
-def _original(built: Path, file: str, tree: Tree) -> Path | None:
-    """The one file that the generator copied here unchanged, if there is one."""
-    twins = [
-        path
-        for path in tree.static.get(built.name, ())
-        if f"/{path.as_posix()}".endswith(f"/{file}")
-        # A folder with a home page may be an earlier build, which is a copy too but nobody's source.
-        and not (path.parents[file.count("/")] / "index.html").exists()
-        and read_bytes(path, SOURCE_BYTES) == read_bytes(built, SOURCE_BYTES)
-    ]
-    return twins[0] if len(twins) == 1 else None
+    ], tree.notes
 
 
 def _trace_page(
@@ -80,5 +66,5 @@ def _trace_page(
         if index < 0 or offset > links[index].end or links[index].url != at.text:
             continue
         key = shape_of(at.text).key
-        if found := origin(links[index], alike[key], page_name(file), page.text, candidates[key]):
+        if found := origin(links[index], alike[key], file, page.text, candidates[key]):
             yield at, found.source.text.span(found.mention.start, found.mention.end, _LABEL)

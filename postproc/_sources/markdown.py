@@ -1,93 +1,61 @@
-"""Links in Markdown.
+"""Links in Markdown and MDX.
 
-No parser fits: MkDocs, Hugo and MyST each have their own dialect, and none gives a link's position.
+markdown-it finds the code blocks. It gives no position within a paragraph, so the links are found by patterns.
 """
 
-import html
 import re
-from collections.abc import Iterator
 
-from postproc._sources.mentions import Mention, bare_urls, blank, blank_matches, label_of
+from postproc._sources.markdown_blocks import without_code_blocks
+from postproc._sources.mentions import Form, Mention, bare_urls, blank, blank_matches, label_of, letters
+from postproc._sources.scripts import script_settings
+from postproc._sources.settings import FRONT_MATTER, front_matter_mentions
 from postproc._sources.templates import html_mentions, literal_part
 
-FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n.*?^\1[ \t]*\r?$", re.DOTALL | re.MULTILINE)
-_FENCE = re.compile(r"[ \t>]*+(?:(?:[-*+]|\d+[.)])[ \t]+)?(`{3,}+(?!.*`)|~{3,}+)(.*)")
-# MyST puts notes, tabs and the like in fences too.
-_PROSE_FENCE = re.compile(r"\{(?!code|literal|sourcecode|math|mermaid|eval-rst)[a-z][\w:-]*\}")
-# What makes the indented lines below it its content: a list item, an admonition, a tab, a definition, a footnote.
-_CONTAINER = re.compile(r"(?:[-*+:]|\d+[.)]|!!!|\?\?\?\+?|===[!+]*|\[\^[^\]]*\]:)\s|<|\{\{")
 _NOT_PROSE = re.compile(
     r"""<!--.*?(?:-->|\Z)
-    | (?<![`\\])(`++)(?:(?!\n[ \t\r]*\n).){1,1000}?(?<!`)\1(?!`)
-    | <(pre|code|textarea)\b.*?(?:</\2>|\Z)
-    | \{\{[<%]\s*(highlight|code)\s.*?(?:\{\{[<%]\s*/\3|\Z)
-    | \{\{[<%]/\*.*?(?:\*/|\Z)""",
-    re.DOTALL | re.VERBOSE,
+    | \{/\*.*?(?:\*/|\Z)                                       # a comment in MDX
+    | ^\[(?://|comment)\]:[^\n]* | ^%[ ][^\n]*                 # by custom, and in MyST
+    | (?<![`\\])(`++)(?:(?!\n[ \t\r]*\n).){1,5000}?(?<!`)\1(?!`)
+    | \{`.*?(?:`\s*\}|\Z)                                      # a sample in a component
+    | <(pre|code|textarea|CodeBlock)\b(?![^<>]{0,999}/>).*?(?:</\2>|\Z)
+    | \{\{[<%]\s*(highlight|code)\s(?![^{}]{0,999}/\s*[>%]\}\}).*?(?:\{\{[<%]\s*/\s*\3|\Z)
+    | \{\{[<%]/\*.*?(?:\*/|\Z)
+    | \{%-?\s*(highlight|comment)\b.*?(?:\{%-?\s*end\4|\Z)
+    | ^(:::+)\{code[^\n]*.*?(?:^\5|\Z)""",
+    re.DOTALL | re.VERBOSE | re.MULTILINE,
 )
 _BRACKET = re.compile(r"\\.|[\[\]]|\n[ \t\r]*\n")
 _URL = r"(?:<([^<>\n]*)>|((?:\{\{[^{}]{0,300}\}\}|\\.|[^\s()]|\([^\s()]{0,300}\)){1,8000}+))"
-_DESTINATION = re.compile(rf"""\(\s*{_URL}(?:\s+(?:"[^"]{{0,999}}"|'[^']{{0,999}}'))?\s*\)""")
+_TITLE = r"""(?:"(?:\\.|[^"\\]){0,999}+"|'[^']{0,999}'|\([^()]{0,999}\))"""
+_DESTINATION = re.compile(rf"\(\s*{_URL}(?:\s+{_TITLE})?\s*\)")
 _DEFINITION = re.compile(rf"^[ \t>]*+\[(?!\^)([^\[\]]{{1,999}})\]:\s*{_URL}", re.MULTILINE)
 _REFERENCE = re.compile(r"\[([^\[\]]{0,999})\]")
+_DOC_ROLE = re.compile(r"(?<!`)\{doc\}`(?:[^`<]{1,1000}<([^`<>\n]{1,500})>|([^`<>\n]{1,500}))`")
+_COMPONENT_TAG = re.compile(r"<[A-Z][^<>]{0,5000}>")
 _ESCAPE = re.compile(r"\\([^\w\s]|_)")
 _LONGEST_LABEL = 2000
 
 
-def _without_code_blocks(text: str) -> Iterator[str]:
-    fence = ""
-    prose_fences: list[str] = []
-    # The indents at which the open containers keep their content.
-    margins = [0]
-    may_start_code = True
-    for line in text.splitlines(keepends=True):
-        content = line.strip()
-        indent = len(line.expandtabs(4)) - len(line.expandtabs(4).lstrip())
-        marker = _FENCE.match(line)
-        if fence:
-            if marker and marker[1].startswith(fence) and not marker[2].strip():
-                fence = ""
-            yield blank(line)
-            continue
-        while content and indent < margins[-1] - 2:
-            margins.pop()
-        if content and may_start_code and indent >= margins[-1] + 4:
-            yield blank(line)
-            continue
-        may_start_code = not content or content.startswith("#")
-        if marker:
-            if prose_fences and content == prose_fences[-1]:
-                prose_fences.pop()
-            elif _PROSE_FENCE.match(marker[2]):
-                prose_fences.append(marker[1])
-            else:
-                fence = marker[1]
-        if _CONTAINER.match(content):
-            margins.append(indent + 4)
-        yield blank(line) if marker else line
-
-
-def _destination(match: re.Match[str]) -> tuple[str, int, int] | None:
+def _destination(match: re.Match[str]) -> Mention | None:
     group = match.lastindex or 0
-    literal = literal_part(match[group], match.start(group))
-    return literal and (html.unescape(_ESCAPE.sub(r"\1", literal[0])), literal[1], literal[2])
+    link = literal_part(match[group], match.start(group), Form.MARKDOWN)
+    return link and link._replace(url=_ESCAPE.sub(r"\1", link.url))
 
 
 def _name(label: str) -> str:
     return " ".join(label.split()).casefold()
 
 
-def markdown_mentions(text: str) -> list[Mention]:
-    head = match[0] if (match := FRONT_MATTER.match(text)) else ""
-    prose = blank_matches(_NOT_PROSE, "".join(_without_code_blocks(blank(head) + text[len(head) :])))
-    definitions: dict[str, tuple[str, int, int] | None] = {}
+def _bracket_links(text: str, prose: str) -> list[Mention]:
+    """Inline and reference links, and the definitions that none of them uses."""
+    # Dialects differ on which of two definitions wins, so both are kept.
+    definitions: dict[str, list[Mention]] = {}
     for match in _DEFINITION.finditer(prose):
-        name = _name(text[match.start(1) : match.end(1)])
-        # Dialects differ on which of two definitions wins.
-        definitions[name] = None if name in definitions else _destination(match)
+        if link := _destination(match):
+            definitions.setdefault(_name(text[slice(*match.span(1))]), []).append(link)
+    unused = dict(definitions)
     prose = blank_matches(_DEFINITION, prose)
-    found = list(html_mentions(prose))
-    # The text of an HTML link may have been blanked as code.
-    found = [mention._replace(label=None) if "`" in text[slice(*mention.outer)] else mention for mention in found]
+    found = []
     opened: list[int] = []
     resume = 0
     for bracket in _BRACKET.finditer(prose):
@@ -100,13 +68,34 @@ def markdown_mentions(text: str) -> list[Mention]:
         elif opened and bracket.start() - (start := opened.pop()) < _LONGEST_LABEL:
             label, end = text[start + 1 : bracket.start()], bracket.end()
             if inline := _DESTINATION.match(prose, end):
-                target, end = _destination(inline), inline.end()
-            elif reference := _REFERENCE.match(prose, end):
-                target, end = definitions.get(_name(text[slice(*reference.span(1))] or label)), reference.end()
+                targets, end = list(filter(None, [_destination(inline)])), inline.end()
             else:
-                target = definitions.get(_name(label))
-            if target:
-                image = prose[start - 1 : start] == "!"
-                found.append(Mention(*target, (start, end), None if image else label_of(label), not image))
-                resume = end
-    return [*found, *bare_urls(prose, found)]
+                reference = _REFERENCE.match(prose, end)
+                name = _name((reference and text[slice(*reference.span(1))]) or label)
+                targets, end = definitions.get(name, [])[:2], reference.end() if reference else end
+                unused.pop(name, None)
+            is_image = prose[start - 1 : start] == "!"
+            shown = None if is_image else label_of(label)
+            found += [link._replace(outer=(start, end), label=shown, clickable=not is_image) for link in targets]
+            resume = end if targets else resume
+    return found + [link._replace(label=letters(name), spare=True) for name, links in unused.items() for link in links]
+
+
+def markdown_mentions(text: str, *, indented_code: bool = True) -> list[Mention]:
+    head = match[0] if (match := FRONT_MATTER.match(text)) else ""
+    blocks = without_code_blocks(blank(head) + text[len(head) :], indented_code=indented_code)
+    prose = blank_matches(_NOT_PROSE, blocks)
+    # The text of an HTML link may have been blanked as code.
+    found = [link._replace(label=None) if "`" in text[slice(*link.outer)] else link for link in html_mentions(prose)]
+    found += _bracket_links(text, prose)
+    for tag in _COMPONENT_TAG.finditer(prose):
+        found += script_settings(prose, *tag.span())
+    for role in _DOC_ROLE.finditer(blocks):
+        if prose.startswith("{doc}", role.start()):
+            group = role.lastindex or 0
+            found.append(Mention(role[group], *role.span(group), role.span(), None, True, form=Form.SPHINX_DOC))
+    return [*front_matter_mentions(head), *found, *bare_urls(prose, found, Form.MARKDOWN)]
+
+
+def mdx_mentions(text: str) -> list[Mention]:
+    return markdown_mentions(text, indented_code=False)

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Sequence
 
-from postproc._sources.mentions import Mention, may_become, same_url, shape_of, surroundings
-from postproc._sources.tree import Written
+from postproc._sources.mentions import Form, Mention, may_become, same_url, shape_of, surroundings
+from postproc._sources.source import Written
 
 # Past this many look-alikes, comparing each with each would be slow, and would seldom single one out.
-_MOST_RIVALS = 200
+MOST_RIVALS = 200
 
 
 class Candidates:
@@ -18,27 +18,33 @@ class Candidates:
         self.shared: list[Written] = []
         self.in_pages: list[Written] = []
         for link in links:
+            # The generator lists a document in menus too, and those links cannot be told from this one.
+            if link.mention.form is Form.SPHINX_DOC:
+                continue
             (self.in_pages if link.source.pages else self.shared).append(link)
             for page in link.source.pages:
                 self.by_page.setdefault(page, []).append(link)
 
 
-def _fits(written: Mention, built: Mention) -> bool:
-    return (
-        written.clickable in (None, built.clickable)
-        and written.label in (None, built.label)
-        and (same_url(written.url, built.url) or may_become(written.url, built.url))
-    )
+def url_fits(link: Written, built: Mention) -> bool:
+    """Whether a generator could have made `built` of `link`, whatever their texts."""
+    if link.mention.clickable not in (None, built.clickable):
+        return False
+    return any(same_url(url, built.url) or may_become(url, built.url) for url in link.urls)
+
+
+def _fits(link: Written, built: Mention) -> bool:
+    return link.mention.label in (None, built.label) and url_fits(link, built)
 
 
 def _fitting(links: Iterable[Written], built: Mention) -> list[Written]:
-    return [link for link in links if _fits(link.mention, built)]
+    return [link for link in links if _fits(link, built)]
 
 
 def origin(built: Mention, alike: Sequence[Mention], page: str, text: str, candidates: Candidates) -> Written | None:
     """`alike` holds the links of the page that end as `built` does, in order, `built` among them."""
     in_page = candidates.by_page.get(page, [])
-    if max(len(alike), len(in_page), len(candidates.shared)) > _MOST_RIVALS:
+    if max(len(alike), len(in_page), len(candidates.shared)) > MOST_RIVALS:
         return None
     own = [link for link in _fitting(in_page, built) if not link.mention.spare]
     shared = _fitting(candidates.shared, built)
@@ -47,7 +53,8 @@ def origin(built: Mention, alike: Sequence[Mention], page: str, text: str, candi
     if not own and len(shared) == 1 and _stands_alone(shared[0], built, alike):
         return shared[0]
     # Last, the words around it: this finds a passage that another page includes or sums up.
-    elsewhere = [] if own or len(candidates.in_pages) > _MOST_RIVALS else _fitting(candidates.in_pages, built)
+    elsewhere = [] if own or len(candidates.in_pages) > MOST_RIVALS else _fitting(candidates.in_pages, built)
+    elsewhere = [link for link in elsewhere if page not in link.source.editions]
     words = surroundings(text, built)
     agreeing = [
         (link, common)
@@ -57,14 +64,14 @@ def origin(built: Mention, alike: Sequence[Mention], page: str, text: str, candi
     if len(agreeing) != 1:
         return None
     link, common = agreeing[0]
-    rivals = (other for other in alike if other != built and _fits(link.mention, other))
+    rivals = (other for other in alike if other != built and _fits(link, other))
     return None if any(common & surroundings(text, other) for other in rivals) else link
 
 
 def _pair_off(built: Mention, alike: Sequence[Mention], own: list[Written]) -> Written | None:
     """If the page's own source has just as many such links as the page, the n-th is the n-th."""
-    made = [other for other in alike if any(_fits(link.mention, other) for link in own)]
-    if len(made) != len(own) or not all(_fits(link.mention, other) for link, other in zip(own, made, strict=True)):
+    made = [other for other in alike if any(_fits(link, other) for link in own)]
+    if len(made) != len(own) or not all(_fits(link, other) for link, other in zip(own, made, strict=True)):
         return None
     places = {(link.source, link.mention.start) for link in own}
     # Footnotes move to the end of the page, and two files have no order between them.
@@ -81,4 +88,4 @@ def _stands_alone(link: Written, built: Mention, alike: Sequence[Mention]) -> bo
         return False
     if not same_url(mention.url, built.url) and not shape_of(mention.url).segments:
         return False
-    return all((other.url, other.label) == (built.url, built.label) for other in alike if _fits(mention, other))
+    return all((other.url, other.label) == (built.url, built.label) for other in alike if _fits(link, other))

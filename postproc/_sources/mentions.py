@@ -3,20 +3,43 @@
 import html
 import re
 from collections.abc import Iterator
+from enum import Enum, auto
 from functools import lru_cache
 from typing import NamedTuple
 
-from postproc._urls import decode, is_absolute, split
+from postproc._urls import decode, extension, is_absolute, split
 
+MARKDOWN_EXTENSIONS = ("md", "markdown", "mdown", "mkd", "mdx")
 _CONTEXT_LETTERS = 16
 _WINDOW = 400
 _MARKUP = re.compile(r"<[^<>]*>|\]\([^()]*\)|\]\[[^\[\]]*\]|:[\w:-]{1,40}:(?=`)")
 _COMPUTED = re.compile(r"[{$]|<%|!\[|\|\w[^|]*\||:\w+:(?!`)")
-_PAGE_ENDING = re.compile(r"(?:(?:^|(?<=/))(?:_?index|readme))?\.(?:html?|md|markdown|rst)$")
+_PAGE_ENDING = re.compile(r"(?:(?:^|(?<=/))(?:_?index|readme))?\.(?:html?|mdx?|markdown|rst)$")
+# MyST puts a `#` before a link to a file that it cannot find.
+_UNRESOLVED_FILE = re.compile(r"^#(?=[^#]*\.(?:md|rst)(?:#|$))")
 _NOT_NEWLINE = re.compile(r"[^\r\n]")
 
 
+class Form(Enum):
+    """The syntax that a URL stands in, which decides what it means and how it is escaped."""
+
+    MARKDOWN = auto()
+    RST = auto()
+    ATTRIBUTE = auto()
+    # A template puts the site's address before it: `{{ "a" | relURL }}`.
+    EXPRESSION = auto()
+    # A string in a config, a script or front matter, under a key that names a link.
+    SETTING = auto()
+    # The same under any other key. It may be a link, or the very setting that makes the old URL.
+    OTHER_SETTING = auto()
+    # These two name a document. If there is none, the built page has no link to show for them.
+    SPHINX_DOC = auto()
+    HUGO_REF = auto()
+
+
 class Mention(NamedTuple):
+    """One link in a text. Offsets count characters."""
+
     url: str
     # Where the URL is. For a reference, that is in its definition.
     start: int
@@ -29,6 +52,20 @@ class Mention(NamedTuple):
     clickable: bool | None = None
     # A definition that its own file does not use.
     spare: bool = False
+    form: Form = Form.ATTRIBUTE
+    # Where the `#fragment` is, if it stands apart from the rest: `{{< ref "a" >}}#b`.
+    fragment_span: tuple[int, int] | None = None
+
+    @property
+    def names_document(self) -> bool:
+        return self.form in (Form.SPHINX_DOC, Form.HUGO_REF)
+
+    @property
+    def is_file_link(self) -> bool:
+        """Whether it names a source file, which the generator replaces by that file's URL."""
+        if self.names_document:
+            return True
+        return not is_absolute(self.url) and extension(split(self.url)[0]) in (*MARKDOWN_EXTENSIONS, "rst")
 
 
 class UrlShape(NamedTuple):
@@ -44,7 +81,7 @@ class UrlShape(NamedTuple):
 
 @lru_cache(maxsize=1 << 16)
 def shape_of(url: str) -> UrlShape:
-    path, _, fragment = split(url)
+    path, _, fragment = split(_UNRESOLVED_FILE.sub("", url))
     names = _PAGE_ENDING.sub("", decode(path).lower()).split("/")
     return UrlShape(tuple(name for name in names if name.strip(".")), decode(fragment))
 
@@ -90,7 +127,7 @@ def blank_matches(pattern: re.Pattern[str], text: str) -> str:
 _BARE_URL = re.compile(r"""https?://[^\s<>"`]+""")
 
 
-def bare_urls(text: str, taken: list[Mention]) -> Iterator[Mention]:
+def bare_urls(text: str, taken: list[Mention], form: Form) -> Iterator[Mention]:
     """Addresses in running text, outside the links that are `taken`."""
     used = bytearray(len(text))
     for mention in taken:
@@ -101,4 +138,4 @@ def bare_urls(text: str, taken: list[Mention]) -> Iterator[Mention]:
             url = match[0].rstrip(".,;:!?'*_]|")
             url = url if "(" in url else url.rstrip(").,")
             span = match.start(), match.start() + len(url)
-            yield Mention(url, *span, span, letters(url), True)
+            yield Mention(url, *span, span, letters(url), True, form=form)

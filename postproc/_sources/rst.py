@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from postproc._sources.mentions import Mention, bare_urls, blank, blank_matches, label_of, letters
+from postproc._sources.mentions import Form, Mention, bare_urls, blank, blank_matches, label_of, letters
 from postproc._sources.templates import html_mentions
 
 _CODE = re.compile(r"\.\.\s+(?:code|code-block|code-tab|sourcecode|doctest|testcode|testoutput|math|graphviz)\s*::")
@@ -19,6 +19,9 @@ _DIRECTIVE = re.compile(
     r"^[ \t]*+(?:\.\. +(?:\|[^|\n]+\| +)?(?:image|figure)::|(:target:))[ \t]+(\S+)[ \t]*\r?$", re.MULTILINE
 )
 _TOCTREE_ENTRY = re.compile(r"^[ \t]++([^`<\n]{1,200}) <(https?://[^\s<>]+)>[ \t]*\r?$", re.MULTILINE)
+_DOC_ROLE = re.compile(r"(?<![\w:`]):(?:std:)?doc:`(?:[^`<]{1,1000}<([^`<>\n]{1,500})>|([^`<>\n]{1,500}))`")
+_TOCTREE = re.compile(r"^([ \t]*+)\.\. +toctree::.*\n((?:\1[ \t]++\S.*\n?|[ \t\r]*+\n)*+)", re.MULTILINE)
+_TOCTREE_DOCUMENT = re.compile(r"^[ \t]++(?:[^<\n]{1,200}<([^<>:*\n]+)>|([^\s<>:*]+))[ \t]*\r?$", re.MULTILINE)
 
 
 def _without_code_blocks(text: str) -> Iterator[str]:
@@ -48,6 +51,17 @@ def _url(match: re.Match[str], group: int) -> tuple[str, int, int]:
     return re.sub(r"\s+|\\", "", match[group]), match.start(group), match.end(group)
 
 
+def _document_names(prose: str) -> Iterator[Mention]:
+    """Sphinx's `:doc:` roles and the entries of its tables of contents."""
+    matches = list(_DOC_ROLE.finditer(prose))
+    for toctree in _TOCTREE.finditer(prose):
+        matches += _TOCTREE_DOCUMENT.finditer(prose, *toctree.span(2))
+    for match in matches:
+        group = match.lastindex or 0
+        if match[group] != "self":
+            yield Mention(match[group], *match.span(group), match.span(), None, True, form=Form.SPHINX_DOC)
+
+
 def rst_mentions(text: str) -> list[Mention]:
     prose = blank_matches(_LITERAL, "".join(_without_code_blocks(text)))
     named: dict[str, tuple[str, int, int]] = {}
@@ -67,7 +81,7 @@ def rst_mentions(text: str) -> list[Mention]:
     if len(anonymous) != sum(match[4] == "__" and not match[2] for match in references):
         anonymous = []
     anonymous.reverse()
-    found = list(html_mentions(prose))
+    found = []
     for match in references:
         phrase = match[1] or match[3] or match[2] or ""
         target: tuple[str, int, int] | None
@@ -86,4 +100,6 @@ def rst_mentions(text: str) -> list[Mention]:
     found += [
         Mention(*_url(match, 2), match.span(), label_of(match[1]), True) for match in _TOCTREE_ENTRY.finditer(prose)
     ]
-    return [*found, *bare_urls(prose, found)]
+    found = [mention._replace(form=Form.RST) for mention in found]
+    found += [*html_mentions(prose), *_document_names(prose)]
+    return [*found, *bare_urls(prose, found, Form.RST)]

@@ -1,4 +1,4 @@
-"""Links in HTML, in templates and in a generator's settings.
+"""Links in HTML, in templates and in components.
 
 A template is not HTML until it has run, so an HTML parser would misread it. Built pages go through the same
 patterns, so that both sides are read alike.
@@ -8,73 +8,111 @@ import html
 import re
 from collections.abc import Callable, Iterator
 
-from postproc._sources.mentions import Mention, blank_matches, label_of, letters
+from postproc._sources.mentions import Form, Mention, blank, blank_matches, label_of, letters
 
-_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|(?<=<script>).*?(?:</script|\Z)", re.DOTALL)
-_COMMENT = re.compile(r"\{#(?![\w-]+\}).*?(?:#\}|\Z)|\{\{-?\s*/\*.*?(?:\*/|\Z)", re.DOTALL)
+_HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<script\b[^<>]{0,300}(?<!/)>(?P<script>.*?)(?:</script|\Z)", re.DOTALL)
+_COMMENT = re.compile(
+    r"""\{\#(?![\w-]+\}).*?(?:\#\}|\Z)
+    | \{\{-?\s*/\*.*?(?:\*/|\Z)
+    | \{%-?\s*comment\b.*?(?:endcomment|\Z)""",
+    re.DOTALL | re.VERBOSE,
+)
 _ATTRIBUTE = re.compile(
-    r"""\s(href|src|poster|data|link|url)\s*=\s*(?:"((?:\{\{[^{}]{0,300}\}\}|[^"]){0,8000}+)"|'([^']{0,8000}+)'|([^\s"'<>]+))""",
-    re.IGNORECASE,
+    r"""\s(?:href|src|poster|data|link|url|to)\s*=\s*
+    (?: "((?:\{\{[^{}]{0,300}\}\}|[^"]){0,8000}+)"
+      | '([^']{0,8000}+)'
+      | \{\s*(?:\w+\(\s*)?["']([^"'\n]{0,8000}+)["']\s*\)?\s*\}  # JSX: {"a"} or {useBaseUrl("a")}
+      | ([^\s"'<>{][^\s"'<>]*+)
+    )""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _TAG = re.compile(r"<([a-z][\w-]*)", re.IGNORECASE)
+# From the start of a tag or a shortcode to one of its attributes.
+_STILL_OPEN = re.compile(r"""(?:<|\{\{?%)\s*[\w$](?:"[^"]*+"|'[^']*+'|=>|[^>%]|%(?!\}))*+""")
 _LINK_END = re.compile(r"</a\s*>", re.IGNORECASE)
 # {{ pathto("a") }}, {{ "a" | url }}, {{ "a" | relURL }}, {{< relref "a" >}}, {{ base_url }}/a and their like.
 _EXPRESSION = re.compile(
     r"""\{\{[^{}"'`]*["'`]([^"'`{}%]+)["'`][^{}"'`]*\}\}(#[^{}]*)?|\{\{[^{}"']*(?:url|root)[^{}"']*\}\}([^{}]+)""",
     re.IGNORECASE,
 )
-_SETTING = re.compile(
-    r"""^[ \t]*+(?:-[ \t]*+)?(?:[^#\r\n:=]{1,100}+[:=][ \t]*+(?!//))?["']?([^\s"'#]*[/.][^\s"']*+)["']?,?[ \t]*+\r?$""",
-    re.MULTILINE,
-)
+_HUGO_REF = re.compile(r"\{\{[<%-]?\s*(?:rel)?ref\s")
+_CSS_URL = re.compile(r"""/\*.*?(?:\*/|\Z)|\burl\(\s*["']?([^\s"'()\\]+)(?=["']?\s*\))""", re.DOTALL)
 _REACH = 2000
 
 
-def literal_part(value: str, start: int) -> tuple[str, int, int] | None:
-    """The URL that an attribute or a destination spells out, and its span. None if it is all computed."""
+def literal_part(value: str, start: int, form: Form) -> Mention | None:
+    """The URL that an attribute or a destination spells out, without its link's text. None if it is all computed."""
+    outer = start, start + len(value)
     if "{{" not in value and "{%" not in value:
-        return html.unescape(value).strip(), start, start + len(value)
-    if match := _EXPRESSION.fullmatch(value):
-        group = 1 if match[1] else 3
-        return match[group] + (match[2] or ""), start + match.start(group), start + match.end(group)
-    return None
+        start += len(value) - len(value.lstrip())
+        return Mention(html.unescape(value).strip(), start, start + len(value.strip()), outer, form=form)
+    if (match := _EXPRESSION.fullmatch(value)) is None:
+        return None
+    group = 1 if match[1] else 3
+    return Mention(
+        match[group] + (match[2] or ""),
+        start + match.start(group),
+        start + match.end(group),
+        outer,
+        form=Form.HUGO_REF if _HUGO_REF.match(value) else Form.EXPRESSION,
+        fragment_span=(start + match.start(2), start + match.end(2)) if match[2] else None,
+    )
 
 
-def _mention(text: str, attribute: re.Match[str], url: str, span: tuple[int, int], *, built: bool) -> Mention:
+def _with_element(text: str, attribute: re.Match[str], link: Mention, *, built: bool) -> Mention:
+    """Add what the element around an attribute says about its link."""
     opening = text.rfind("<", max(0, attribute.start() - _REACH), attribute.start())
     tag = _TAG.match(text, opening) if opening >= 0 else None
     closing = text.find(">", attribute.end(), attribute.end() + _REACH) + 1
     if tag is None or not closing:  # An argument of a shortcode, which may become anything.
-        return Mention(url, *span, attribute.span())
+        return link._replace(outer=attribute.span())
     if tag[1].lower() != "a":
-        return Mention(url, *span, (opening, closing), None, False)
+        is_component = not built and ("-" in tag[1] or not tag[1].islower())
+        return link._replace(outer=(opening, closing), clickable=None if is_component else False)
     if (end := _LINK_END.search(text, closing, closing + _REACH)) is None:
-        return Mention(url, *span, (opening, closing), None, True)
+        return link._replace(outer=(opening, closing), clickable=True)
     inside = text[closing : end.start()]
-    return Mention(url, *span, (opening, end.end()), letters(inside) if built else label_of(inside), True)
+    label = letters(inside) if built else label_of(inside)
+    return link._replace(outer=(opening, end.end()), label=label, clickable=True)
+
+
+def _is_in_tag(text: str, offset: int) -> bool:
+    """Running text and escaped samples have `href="..."` too."""
+    reach = max(0, offset - _REACH)
+    openings = (text.rfind(opening, reach, offset) for opening in ("<", "{%"))
+    return any(start >= 0 and _STILL_OPEN.fullmatch(text, start, offset) for start in openings)
+
+
+def _without_hidden(text: str) -> str:
+    """Blank comments, and the code in scripts. A script's own tag stays, for its `src`."""
+
+    def blanked(match: re.Match[str]) -> str:
+        kept = 0 if match["script"] is None else match.start("script") - match.start()
+        return match[0][:kept] + blank(match[0][kept:])
+
+    return _HIDDEN.sub(blanked, text)
 
 
 def html_mentions(text: str) -> Iterator[Mention]:
-    text = blank_matches(_HIDDEN, text)
+    text = _without_hidden(text)
     for match in _ATTRIBUTE.finditer(text):
         group = match.lastindex or 0
-        if (literal := literal_part(match[group], match.start(group))) and literal[0]:
-            yield _mention(text, match, literal[0], literal[1:], built=False)
+        link = literal_part(match[group], match.start(group), Form.SETTING if match[3] else Form.ATTRIBUTE)
+        if link and link.url and _is_in_tag(text, match.start()):
+            yield _with_element(text, match, link, built=False)
 
 
 def template_mentions(text: str) -> Iterator[Mention]:
     return html_mentions(blank_matches(_COMMENT, text))
 
 
+def css_mentions(text: str) -> Iterator[Mention]:
+    return (Mention(url[1], *url.span(1), url.span(), None, False) for url in _CSS_URL.finditer(text) if url[1])
+
+
 def built_mentions(text: str, wanted: Callable[[str], bool]) -> Iterator[Mention]:
-    text = blank_matches(_HIDDEN, text)
+    text = _without_hidden(text)
     for match in _ATTRIBUTE.finditer(text):
         group = match.lastindex or 0
-        if wanted(url := html.unescape(match[group]).strip()):
-            yield _mention(text, match, url, match.span(group), built=True)
-
-
-def setting_mentions(text: str) -> Iterator[Mention]:
-    """Values in YAML or TOML that look like a URL, such as the entries of a menu."""
-    for match in _SETTING.finditer(text):
-        yield Mention(match[1], *match.span(1), match.span(1))
+        if wanted(url := html.unescape(match[group]).strip()) and _is_in_tag(text, match.start()):
+            yield _with_element(text, match, Mention(url, *match.span(group), match.span()), built=True)

@@ -1,60 +1,49 @@
-"""The folder of sources: which files count, which page each one becomes, and the links in them."""
+"""The folder of sources: which files count, and the links in them."""
 
 import os
+import posixpath
 import re
-from collections import Counter
-from collections.abc import Callable, Collection, Iterable, Iterator
-from dataclasses import dataclass, field
+from collections.abc import Collection, Iterator
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
-from postproc._findings import Error
+from postproc._findings import Error, counted
 from postproc._limits import MEGABYTE
-from postproc._sources.markdown import FRONT_MATTER, markdown_mentions
-from postproc._sources.mentions import Mention, shape_of
+from postproc._sources.markdown import markdown_mentions, mdx_mentions
+from postproc._sources.mentions import MARKDOWN_EXTENSIONS, Mention
+from postproc._sources.names import page_stem_of
+from postproc._sources.pages import PageMatcher
 from postproc._sources.rst import rst_mentions
-from postproc._sources.templates import html_mentions, setting_mentions, template_mentions
-from postproc._text import SourceText, read_text
-from postproc._urls import extension, is_page
+from postproc._sources.scripts import script_mentions
+from postproc._sources.settings import front_matter_mentions, toml_mentions, yaml_mentions
+from postproc._sources.source import Reader, Source, Written
+from postproc._sources.templates import template_mentions
+from postproc._text import SourceText, read_bytes, read_text
+from postproc._urls import decode, extension, folder_of, is_page, split
 
 SOURCE_BYTES = 8 * MEGABYTE
-_Reader = Callable[[str], Iterable[Mention]]
-_DOCUMENTS: dict[str, _Reader] = {
-    **dict.fromkeys(("md", "markdown", "mdown", "mkd", "mdx"), markdown_mentions),
+
+
+def _html_document_mentions(text: str) -> list[Mention]:
+    return [*front_matter_mentions(text), *template_mentions(text)]
+
+
+_DOCUMENTS: dict[str, Reader] = {
+    **dict.fromkeys(MARKDOWN_EXTENSIONS, markdown_mentions),
+    "mdx": mdx_mentions,
     # Django and others keep their reST in .txt files.
     **dict.fromkeys(("rst", "rest", "txt", "inc"), rst_mentions),
 }
 _TEMPLATE_EXTENSIONS = ("j2", "jinja", "jinja2", "njk", "liquid", "tmpl", "gohtml")
 _TEMPLATE_FOLDER = re.compile(r"(?:^|/)_?(?:templates?|layouts?|overrides?|partials|includes|\w*themes?)/")
-_SETTINGS = re.compile(r"(?:mkdocs|hugo|_?config|menus?|params)(?:\.[\w-]+)?\.(?:ya?ml|toml)")
+_COMPONENT_EXTENSIONS = ("jsx", "tsx", "vue", "astro", "svelte")
+_SCRIPT = re.compile(
+    r"/(?:[^/]*(?:config|sidebar|nav|menu|footer)[^/]*|(?:src|\.vitepress|\.vuepress)/.*)\.[cm]?[jt]s$", re.IGNORECASE
+)
+_NOT_SITE_CODE = re.compile(r"\.(?:min|test|spec|stories)\.\w+$|/(?:__tests__|dist|\.vitepress/cache)/")
+_SETTINGS = re.compile(r"(?:mkdocs|hugo|_?config|menus?|params|languages|nav\w*)(?:\.[\w-]+)?\.(?:ya?ml|toml)")
 _NOT_SOURCES = ("node_modules", "site-packages", "__pycache__", "_build", "_sources")
-_ADDRESS_SETTING = re.compile(r"""^(slug|url)[ \t]*[:=][ \t]*["']?([^\s"']+)""", re.MULTILINE)
-
-
-@dataclass(eq=False, slots=True)
-class Source:
-    text: SourceText
-    is_document: bool
-    # The built pages that it is the source of, as `page_name` spells them.
-    pages: set[str] = field(default_factory=set)
-
-
-class Written(NamedTuple):
-    source: Source
-    mention: Mention
-
-
-class Tree(NamedTuple):
-    links: dict[tuple[str, str], list[Written]]
-    # Pages and style sheets, by their name: a generator may have copied them unchanged.
-    static: dict[str, list[Path]]
-    unreadable: list[str]
-
-
-def page_name(path: str) -> str:
-    """One spelling for `a/b.md`, `a/b/_index.md`, `a/b.html` and `a/b/index.html`."""
-    stem = path.rpartition(".")[0].lower().replace(" ", "-")
-    return re.sub(r"(?:^|/)(?:_?index|readme)$", "", stem)
+_HIDDEN_SOURCES = (".vitepress", ".vuepress")
 
 
 def _walk(root: Path, site: Path) -> Iterator[Path]:
@@ -63,61 +52,113 @@ def _walk(root: Path, site: Path) -> Iterator[Path]:
         if "pyvenv.cfg" in files or Path(folder).resolve() == built:
             folders.clear()
             continue
-        folders[:] = sorted(name for name in folders if name[0] != "." and name not in _NOT_SOURCES)
+        visible = (name for name in folders if name[0] != "." or name in _HIDDEN_SOURCES)
+        folders[:] = sorted(name for name in visible if name not in _NOT_SOURCES)
         paths = (Path(folder, name) for name in sorted(files))
         yield from (path for path in paths if path.is_file() and not path.is_symlink())
 
 
-def _reader(path: Path, relative: str) -> _Reader | None:
-    ending = extension(path.name)
-    if ending in _TEMPLATE_EXTENSIONS or (is_page(relative) and _TEMPLATE_FOLDER.search(relative)):
+def _reader(path: str) -> Reader | None:
+    """`path` starts with a slash and the name of the sources' folder."""
+    ending = extension(path)
+    if ending in _TEMPLATE_EXTENSIONS or (is_page(path) and _TEMPLATE_FOLDER.search(path)):
         return template_mentions
-    if is_page(relative) and "/content/" in relative:  # Hugo takes pages in HTML too.
-        return html_mentions
-    return setting_mentions if _SETTINGS.fullmatch(path.name) else _DOCUMENTS.get(ending)
+    if is_page(path) and "/content/" in path:  # Hugo takes pages in HTML too.
+        return _html_document_mentions
+    if ending in _COMPONENT_EXTENSIONS or _SCRIPT.search(path):
+        return None if _NOT_SITE_CODE.search(path) else script_mentions
+    if _SETTINGS.fullmatch(path.rpartition("/")[2]):
+        return toml_mentions if ending == "toml" else yaml_mentions
+    return _DOCUMENTS.get(ending)
 
 
-def read_tree(root: Path, site: Path, site_files: Collection[str], keys: Collection[tuple[str, str]]) -> Tree:
-    """Read the sources, and keep the links whose shape has one of the `keys`."""
-    tree = Tree({}, {}, [])
-    documents: dict[str, Source] = {}
-    for path in _walk(root, site):
-        relative = path.relative_to(root).as_posix()
-        if is_page(relative) or extension(relative) == "css":
-            tree.static.setdefault(path.name, []).append(path)
-        if (reader := _reader(path, f"/{root.name}/{relative}")) is None:
-            continue
+def with_plain_newlines(text: str) -> str:
+    return re.sub(r"\r(?!\n)", "\n", text)
+
+
+class SourceTree:
+    """Every source under `root`, read, and paired with the pages of the built `site`."""
+
+    def __init__(self, root: Path, site: Path, site_files: Collection[str]) -> None:
+        self.root = root
+        self.sources: dict[str, Source] = {}
+        # Every file, images too.
+        self.files: set[str] = set()
+        # The documents of each page: one, unless they cannot be told apart.
+        self.sources_of: dict[str, list[Source]] = {}
+        self._site = site
+        self._unreadable: list[str] = []
+        # Pages and style sheets, by their name: a generator may have copied them unchanged.
+        self._static: dict[str, list[Path]] = {}
+        for path in _walk(root, site):
+            relative = path.relative_to(root).as_posix()
+            self.files.add(relative)
+            if is_page(relative) or extension(relative) == "css":
+                self._static.setdefault(path.name, []).append(path)
+            if reader := _reader(f"/{root.name}/{relative}"):
+                self.add(relative, reader)
+        for file, source, editions in PageMatcher(self._documents(), site, site_files).pairs():
+            source.pages, source.editions = (*source.pages, file), editions
+            self.sources_of.setdefault(file, []).append(source)
+
+    def add(self, relative: str, reader: Reader) -> Source | None:
+        """Read one file. None if it cannot be read, which the notes will say."""
+        path = self.root / relative
         try:
-            text = re.sub(r"\r(?!\n)", "\n", read_text(path, SOURCE_BYTES))
+            text = with_plain_newlines(read_text(path, SOURCE_BYTES))
         except Error as problem:
-            tree.unreadable.append(str(problem))
-            continue
-        source = Source(SourceText(str(path), text), reader not in (template_mentions, setting_mentions))
-        if source.is_document:
-            documents[relative] = source
-        for mention in sorted(reader(text), key=lambda mention: mention.outer):
-            if (key := shape_of(mention.url).key) in keys:
-                tree.links.setdefault(key, []).append(Written(source, mention))
-    _assign_pages(documents, {page_name(file) for file in site_files if is_page(file)})
-    return tree
+            self._unreadable.append(str(problem))
+            return None
+        mentions = sorted(reader(text), key=lambda mention: mention.outer)
+        is_document = reader is _html_document_mentions or reader in _DOCUMENTS.values()
+        self.sources[relative] = Source(relative, SourceText(str(path), text), reader, mentions, is_document)
+        return self.sources[relative]
 
+    @property
+    def notes(self) -> list[str]:
+        skipped = self._unreadable
+        return [f"--sources skipped {counted(len(skipped), 'file')}: {skipped[0]}"] if skipped else []
 
-def _assign_pages(documents: dict[str, Source], pages: set[str]) -> None:
-    """The content folder (`docs/`, `content/en/`) is the one under which most files are named like a built page."""
-    readings = []
-    for relative, source in documents.items():
-        head = FRONT_MATTER.match(source.text.text)
-        settings = dict(_ADDRESS_SETTING.findall(head[0].lower())) if head else {}
-        for cut in (0, *(slash.end() for slash in re.finditer("/", relative))):
-            name = page_name(relative[cut:])
-            if "url" in settings:
-                name = page_name(settings["url"].strip("/").removesuffix(".html") + ".html")
-            elif "slug" in settings:
-                name = name[: name.rfind("/") + 1] + settings["slug"]
-            if name in pages:
-                readings.append((relative[:cut], name, source))
-    votes = Counter(folder for folder, _ in {reading[:2] for reading in readings})
-    most = max(votes.values(), default=0)
-    for folder, name, source in readings:
-        if votes[folder] == most:
-            source.pages.add(name)
+    def _documents(self) -> dict[str, Source]:
+        """By path. Beside Docusaurus' `versioned_docs`, `docs` holds the next version, so its paths say that."""
+
+        @cache
+        def versioned(folder: str) -> str:
+            if not folder:
+                above, on_disk = "", self.root.resolve()
+            else:
+                above = versioned(folder_of(folder[:-1])) + posixpath.basename(folder[:-1]) + "/"
+                on_disk = self.root / folder
+            archive = "versioned_docs" if on_disk.name == "docs" else f"{on_disk.name}_versioned_docs"
+            return above + "next/" if os.path.isdir(on_disk.parent / archive) else above
+
+        return {
+            versioned(folder_of(path)) + posixpath.basename(path): source
+            for path, source in self.sources.items()
+            if source.is_document
+        }
+
+    def links(self) -> Iterator[Written]:
+        for source in self.sources.values():
+            for mention in source.mentions:
+                yield Written(source, mention, (mention.url, *self._by_page_name(source, mention)))
+
+    def _by_page_name(self, source: Source, mention: Mention) -> Iterator[str]:
+        """A link to `01-intro.md` may become one to `start/`, if that is the page which the file makes."""
+        if mention.is_file_link:
+            path, _, fragment = split(mention.url)
+            target = self.sources.get(posixpath.normpath(folder_of(source.path) + decode(path)))
+            for page in list(target.pages)[:1] if target else ():
+                yield f"{posixpath.basename(page_stem_of(page))}#{fragment}"
+
+    def original_of(self, file: str) -> Path | None:
+        """The one file that the generator copied to this file of the site unchanged, if there is one."""
+        twins = [
+            path
+            for path in self._static.get(posixpath.basename(file), ())
+            if f"/{path.as_posix()}".endswith(f"/{file}")
+            # A folder with a home page may be an earlier build, which is a copy too but nobody's source.
+            and not (path.parents[file.count("/")] / "index.html").exists()
+            and read_bytes(path, SOURCE_BYTES) == read_bytes(self._site / file, SOURCE_BYTES)
+        ]
+        return twins[0] if len(twins) == 1 else None

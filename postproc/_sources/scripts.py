@@ -1,0 +1,37 @@
+"""Links in JavaScript and TypeScript: a generator's config, and JSX, Vue, Svelte and Astro components.
+
+Only literal strings count, so it is enough to tell strings from comments.
+"""
+
+import re
+from collections.abc import Iterator
+
+from postproc._sources.mentions import Form, Mention, blank
+from postproc._sources.templates import html_mentions
+
+_STRING = r""""(?:\\.|[^"\\\n])*+"|(?<!\w)'(?:\\.|[^'\\\n])*+'"""
+_STRING_OR_NOT_CODE = re.compile(
+    rf"""(?P<string>{_STRING})
+    | (?<![:\\])//[^\n]* | /\*.*?(?:\*/|\Z) | <!--.*?(?:-->|\Z)
+    | `(?:\\.|[^`\\])*+`                                       # computed, or a code sample
+    | <(?P<sample>pre|code|CodeBlock)\b(?![^<>]{{0,999}}/>).*?(?:</(?P=sample)>|\Z)""",
+    re.DOTALL | re.VERBOSE,
+)
+_PROPERTY = re.compile(
+    rf"""(?<![\w$.-])(?P<key_quote>["']?)(?:to|href|link)(?P=key_quote)\s*:\s*
+    (?P<quote>["'])(?P<url>[^"'\\\s]{{1,8000}}+)(?P=quote)(?=\s*(?:[,}}]|$))
+    | {_STRING}""",
+    re.VERBOSE | re.MULTILINE,
+)
+
+
+def script_settings(code: str, start: int, end: int) -> Iterator[Mention]:
+    """Properties such as `to: '/docs/faq'`, in a stretch of code without comments."""
+    for match in _PROPERTY.finditer(code, start, end):
+        if match["url"]:
+            yield Mention(match["url"], *match.span("url"), match.span(), form=Form.SETTING)
+
+
+def script_mentions(text: str) -> list[Mention]:
+    code = _STRING_OR_NOT_CODE.sub(lambda match: match["string"] or blank(match[0]), text)
+    return [*html_mentions(code), *script_settings(code, 0, len(code))]

@@ -1,0 +1,95 @@
+"""Links in a generator's YAML and TOML settings, and in front matter: menus, hero buttons and the like."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+
+import yaml
+
+from postproc._sources.mentions import Form, Mention, blank
+
+FRONT_MATTER = re.compile(r"(---|\+\+\+)[ \t]*\r?\n(.*?)^\1[ \t]*\r?$", re.DOTALL | re.MULTILINE)
+_LOOKS_LIKE_URL = re.compile(r"""[^\s"'\\]*[/.#][^\s"'\\]*""")
+_LINK_KEY = re.compile(r"(?:^|[_-])(?:to|src)$|(?:link|href|url|pageref|image|logo)$")
+# These say where a page is or was. To change one would move the page, or end its redirect.
+_ADDRESS_KEY = re.compile(r"redirect|rewrite|alias|permalink|slug|base_?url|site_?url|mounts")
+_TOML_TOKEN = re.compile(
+    r"""\"\"\".*?(?:\"\"\"|\Z) | '''.*?(?:'''|\Z) | \#[^\n]*
+    | ^[ \t]*+\[\[?(?P<table>[\w. -]+)\]
+    | (?<![\w-])(?P<key>[\w-]++)[ \t]*+=
+    | "(?P<basic>(?:\\.|[^"\\\n])*+)" | '(?P<literal>[^'\n]*+)'""",
+    re.DOTALL | re.MULTILINE | re.VERBOSE,
+)
+_MAY_HOLD_LINK = re.compile(r"""(?:to|src|link|href|url|pageref|image|logo)["']?\s*[:=]""", re.IGNORECASE)
+
+
+def _setting(keys: Sequence[str], value: str, start: int) -> Iterator[Mention]:
+    """The link that a value is, if it looks like one. `keys` lead to it from the top of the file."""
+    if not keys or not _LOOKS_LIKE_URL.fullmatch(value):
+        return
+    keys = [key.lower() for key in keys]
+    # MkDocs' `nav` has titles for keys.
+    is_address = keys[0] != "nav" and (keys == ["url"] or any(map(_ADDRESS_KEY.search, keys)))
+    if not is_address:
+        form = Form.SETTING if keys[0] == "nav" or _LINK_KEY.search(keys[-1]) else Form.OTHER_SETTING
+        span = start, start + len(value)
+        yield Mention(value, *span, span, form=form)
+
+
+@dataclass(slots=True)
+class _Collection:
+    """A YAML mapping or list that is being read."""
+
+    is_mapping: bool
+    # The key whose value comes next; None while a key is expected.
+    key: str | None = None
+
+
+def yaml_mentions(text: str) -> list[Mention]:
+    found: list[Mention] = []
+    opened = [_Collection(is_mapping=False)]
+    # A template may make a file that is no YAML until it has run. What comes before the fault still counts.
+    with suppress(yaml.YAMLError):
+        for event in yaml.parse(text, yaml.SafeLoader):
+            inner = opened[-1]
+            if isinstance(event, yaml.CollectionStartEvent):
+                opened.append(_Collection(isinstance(event, yaml.MappingStartEvent)))
+            elif isinstance(event, yaml.CollectionEndEvent):
+                opened.pop()
+                opened[-1].key = None
+            elif isinstance(event, yaml.NodeEvent) and inner.is_mapping and inner.key is None:
+                inner.key = getattr(event, "value", "")
+            elif isinstance(event, yaml.NodeEvent):
+                found += _yaml_value(text, event, [each.key for each in opened if each.key is not None])
+                inner.key = None
+    return found
+
+
+def _yaml_value(text: str, event: yaml.NodeEvent, keys: list[str]) -> Iterator[Mention]:
+    if isinstance(event, yaml.ScalarEvent) and event.start_mark and event.end_mark:
+        start = text.rfind(event.value, event.start_mark.index, event.end_mark.index)
+        if start >= 0:
+            yield from _setting(keys, event.value, start)
+
+
+def toml_mentions(text: str) -> Iterator[Mention]:
+    """No TOML parser gives the position of a value in a list of tables, which is what a menu is."""
+    table: list[str] = []
+    key = ""
+    for token in _TOML_TOKEN.finditer(text):
+        if token["table"]:
+            table = token["table"].split(".")
+        elif token["key"]:
+            key = token["key"]
+        elif token.lastgroup:
+            yield from _setting([*table, key], token[token.lastgroup], token.start(token.lastgroup))
+
+
+def front_matter_mentions(text: str) -> list[Mention]:
+    head = FRONT_MATTER.match(text)
+    if head is None or not _MAY_HOLD_LINK.search(head[2]):
+        return []
+    read = yaml_mentions if head[1] == "---" else toml_mentions
+    values = read(blank(text[: head.start(2)]) + head[2])
+    return [value for value in values if value.form is Form.SETTING]
