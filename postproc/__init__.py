@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING
 
 from postproc._findings import Error, Finding, Location, Report, Suggestion
 
-__all__ = ["Error", "Finding", "Location", "Report", "Suggestion", "apply", "check", "diff"]
+__all__ = ["Error", "Finding", "Location", "Report", "Suggestion", "apply", "check", "diff", "fix", "verify"]
 
 if TYPE_CHECKING:
     from postproc._commands.apply import apply
     from postproc._commands.check import check
     from postproc._commands.diff import diff
+    from postproc._commands.fix import fix
+    from postproc._commands.verify import verify
 else:
 
     def __getattr__(name: str) -> object:

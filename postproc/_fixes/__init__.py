@@ -1,1 +1,1 @@
-"""Rewrite the links in the sources that go through a redirect."""
+"""Rewrite the links in the sources that have gone stale, in their author's own style."""

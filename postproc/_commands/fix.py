@@ -1,0 +1,110 @@
+"""`fix`: rewrite the links in the sources that go through a permanent redirect."""
+
+import os
+from contextlib import closing
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import NamedTuple
+
+from postproc._commands.check import CheckOptions, check_links
+from postproc._config.load import StrPath, load_config
+from postproc._config.model import Config
+from postproc._findings import CODES, Change, Error, Report, counted, make_report
+from postproc._fixes.patch import unified_diff
+from postproc._fixes.plan import FixPlan, plan_fixes
+from postproc._links.places import findings_for
+from postproc._served.served_site import read_served_site
+from postproc._workers import Progress, Workers, no_progress
+from postproc._writer import Write, carry_out
+
+_UNTRACED = (
+    "no line of the sources was found for this link: a program may compute it, "
+    "its file may lie outside --sources, or the site needs a rebuild"
+)
+# What is left is for the user to read, and does not fail the run.
+_LEFT_IS_A_WARNING = {"link-through-redirect": "warning", "broken-on-click": "warning"}
+
+
+@dataclass(frozen=True, slots=True)
+class FixOptions:
+    """The options of `fix`, apart from those that override the config."""
+
+    sources: Path
+    dry_run: bool = False
+    external: bool = False
+    jobs: int = 1
+    # Look up only what the shortened text report shows.
+    brief: bool = False
+    progress: Progress = no_progress
+
+
+class Fixed(NamedTuple):
+    """The outcome of `fix`."""
+
+    report: Report
+    # From a dry run: what would change, as a unified diff.
+    diff: bytes = b""
+
+
+def fix(
+    site: StrPath,
+    *,
+    sources: StrPath,
+    config: StrPath | None = None,
+    base_url: str | None = None,
+    host: str | None = None,
+    jobs: int = 1,
+    dry_run: bool = False,
+    external: bool = False,
+) -> Report:
+    """Rewrite the stale links in `sources`, from which `site` was built. The findings are the links that are left.
+
+    After a dry run, the report is `ok` only if there is nothing to rewrite.
+    """
+    options = FixOptions(Path(sources), dry_run=dry_run, external=external, jobs=jobs)
+    return run_fix(Path(site), load_config(config, base_url=base_url, host=host), options).report
+
+
+def run_fix(root: Path, config: Config, options: FixOptions) -> Fixed:
+    if not options.sources.is_dir():
+        raise Error(f"--sources: {options.sources} is not a folder")
+    # A link is stale whether or not `[severity]` has `check` say so.
+    served = read_served_site(root, replace(config, severity={}))
+    command = "fix --dry-run" if options.dry_run else "fix"
+    with closing(Workers(options.jobs)) as workers:
+        links = check_links(served, CheckOptions(external=options.external, progress=options.progress), workers)
+        plan = links.plan
+        counts = {"pages": links.counts["pages"], "links": links.counts["links"], "redirects": plan.count}
+        # With rules that contradict each other or the site, nobody knows where a link should lead.
+        if contradictions := [finding for finding in plan.findings if CODES[finding.code].fixed]:
+            report = make_report(contradictions, {}, strict=False, **counts, rewritten=0)
+            return Fixed(replace(report, notes=("nothing was written",), _command=command, _site=str(root)))
+        fixes = plan_fixes(options.sources, plan, links.faults, links.ignore, options.progress)
+        untraced = findings_for(fixes.untraced, plan, workers, brief=options.brief)
+    if not options.dry_run:
+        carry_out(fixes.writes)
+    findings = [*fixes.refused, *(replace(finding, help=_UNTRACED) for finding in untraced), *links.offline]
+    report = replace(
+        make_report(findings, _LEFT_IS_A_WARNING, strict=False, **counts, rewritten=fixes.rewritten),
+        ok=not (options.dry_run and fixes.writes),
+        changes=tuple(Change("update", str(Path(write.path))) for write in fixes.writes),
+        notes=(*plan.served.notes, *fixes.notes, _outcome(fixes, dry_run=options.dry_run)),
+        _command=command,
+        _site=str(root),
+    )
+    return Fixed(report, b"".join(_diff(write, options.sources) for write in fixes.writes if options.dry_run))
+
+
+def _outcome(fixes: FixPlan, *, dry_run: bool) -> str:
+    if not fixes.writes:
+        return "found no link to rewrite"
+    links = counted(fixes.rewritten, "link")
+    return f"would rewrite {links}" if dry_run else f"rewrote {links}; now build the site again"
+
+
+def _diff(write: Write, sources: Path) -> bytes:
+    """`git apply` takes no path that leaves its folder, so sources that lie elsewhere are named from their own top."""
+    folder = sources.resolve()
+    start = Path.cwd() if folder.is_relative_to(Path.cwd()) else folder
+    path = (folder / os.path.relpath(write.path, sources)).relative_to(start)
+    return unified_diff(path.as_posix(), write.expected or b"", write.content or b"")

@@ -1,0 +1,138 @@
+"""Where a URL ends, and whether a link should be changed to say so."""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from postproc._links.faults import Described, LinkFault
+from postproc._patterns import Globs
+from postproc._redirects.plan import Plan
+from postproc._urls import Url, file_for, hostname_of, is_page, is_web, split
+
+# `https://example.org/`, `https://example.org/en-us/` and `https://example.org/index.php`.
+_HOME_PAGE = re.compile(r"[^/]*//[^/]*(?:/[a-z]{2}(?:[-_][a-z]{2,4})?)?(?:/(?:(?:index|home|default)(?:\.\w+)?/?)?)?")
+_SIGN_IN_PATH = re.compile(
+    r"/(?:(?:service)?log[-_]?[io]n|wp-login|sign[-_]?(?:in|up)|sso|o?auth2?|authorize|session/new)(?:\.\w+)?(?:/|$)"
+)
+_SIGN_IN_HOST = re.compile(r"(?:log[io]n|signin|sso|auth|accounts?)\.")
+
+
+class Destination(NamedTuple):
+    """Where a visitor ends up. With no `url`, nowhere."""
+
+    url: Url | None = None
+    # None on another site.
+    file: str | None = None
+    is_redirected: bool = False
+    # Why a link should keep going through the redirect, if it should.
+    objection: str | None = None
+
+
+class Advice(NamedTuple):
+    """What one page wants of a link in the sources. With no field set, the link is right as it is."""
+
+    new_url: str | None = None
+    # The link is stale, and must be left for this reason.
+    objection: str | None = None
+    # The link leads nowhere, and no rule says where it should.
+    is_dead: bool = False
+
+
+class Destinations:
+    """The resolver's answers, and those of other sites if they were asked."""
+
+    def __init__(self, plan: Plan, faults: Iterable[LinkFault], ignore: Globs) -> None:
+        self.served = plan.served
+        self._plan = plan
+        self._ignore = ignore
+        self._moved_elsewhere = {
+            fault.url: fault.cause.finding.suggestion.to
+            for fault in faults
+            if fault.code == "link-through-redirect"
+            if isinstance(fault.cause, Described) and fault.cause.finding.suggestion
+        }
+
+    def of(self, url: Url) -> Destination:
+        if self._ignore.match_url(url):
+            return Destination(url)
+        if url.external:
+            return self._on_another_site(url)
+        landing = self._plan.resolver.follow(url)
+        if not landing.arrives:
+            return Destination()
+        if landing.last_hop is None:
+            return Destination(landing.url, landing.file)
+        objection = None
+        # The plan joins a chain into one hop, which has only the first rule's status.
+        if landing.temporary or self._plan.declared.follow(url).temporary:
+            objection = "its redirect is temporary"
+        elif landing.fragment_hop and not self.served.site.has_anchor(landing.file or "", landing.url.fragment):
+            objection = f"its redirect leads to {landing.url}, and that page has no such anchor"
+        return Destination(landing.url, landing.file, True, objection)
+
+    def serves(self, path: str, file: str | None) -> bool:
+        """Whether a link to `path` leads straight to `file`."""
+        landing = self._plan.resolver.follow(Url(path))
+        return file is not None and landing.file == file and landing.last_hop is None
+
+    def _on_another_site(self, url: Url) -> Destination:
+        old = str(url._replace(fragment=""))
+        if (new := self._moved_elsewhere.get(old)) is None:
+            return Destination(url)
+        path, query, fragment = split(new)
+        end = Url(path, query, fragment or url.fragment, external=True)
+        return Destination(end, None, True, _doubt_about(url, end))
+
+    def old_paths(self, file: str) -> list[str]:
+        """The paths that a page has had, as far as the redirects name them."""
+        return self._old_paths.get(file, [])
+
+    @cached_property
+    def _old_paths(self) -> dict[str, list[str]]:
+        found: dict[str, dict[str, str]] = {}
+        for path in self._redirected_paths():
+            end = self.of(Url(path))
+            if end.file and end.is_redirected and not end.objection:
+                found.setdefault(end.file, {}).setdefault(file_for(path), path)
+        return {file: list(paths.values()) for file, paths in found.items()}
+
+    def _redirected_paths(self) -> Iterator[str]:
+        served = self.served
+        yield from (rule.source.path for rule in self._plan.rules if not rule.source.fragment)
+        for file in sorted(filter(is_page, served.site.files)):
+            page = served.site.page(file)
+            if page.refresh is not None or page.marks:
+                yield served.urls.address(file)
+        for route in served.hand_rules.routes:
+            (old, *old_rest), (new, *new_rest) = route.source.literals, route.target.literals
+            old, new = old.removeprefix(served.base.path), new.removeprefix(served.base.path)
+            if not old_rest:
+                yield old
+            elif old_rest == new_rest == [""]:  # `/old/* /new/:splat` can be read backwards.
+                yield from (old + path.removeprefix(new) for path in self._addresses if path.startswith(new))
+
+    @cached_property
+    def _addresses(self) -> list[str]:
+        return [self.served.urls.address(file) for file in sorted(filter(is_page, self.served.site.files))]
+
+
+def _doubt_about(old: Url, new: Url) -> str | None:
+    """Sites send visitors to their home page when a page is gone, and to a form when it is private."""
+    # The external check hides the values of secret headers in this way.
+    if "***" in str(new) or not is_web(new):
+        return "the address that it redirects to cannot be copied"
+    if _is_home_page(new) and not _is_home_page(old):
+        return f"it redirects to a home page, {new.path}"
+    if _is_sign_in_page(new) and not _is_sign_in_page(old):
+        return f"it redirects to a sign-in page, {new.path}"
+    return None
+
+
+def _is_home_page(url: Url) -> bool:
+    return _HOME_PAGE.fullmatch(url.path.lower()) is not None
+
+
+def _is_sign_in_page(url: Url) -> bool:
+    path = url.path.lower().partition("//")[2].partition("/")[2]
+    return bool(_SIGN_IN_PATH.search(f"/{path}") or _SIGN_IN_HOST.match(hostname_of(url.path)))

@@ -1,0 +1,87 @@
+"""Put new URLs into a file's text, and change no other byte."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from postproc._sources.mentions import Form, Mention, same_url
+from postproc._sources.source import Source
+from postproc._urls import split
+
+# Each of these ends a URL, or starts markup, in some syntax. A browser reads them the same when they are encoded.
+_UNSAFE = re.compile(r"""[\x00-\x20"'()<>\[\]\\`{|}]""")
+# In written text, a `#` after `&` is part of a character reference.
+_WRITTEN_PARTS = re.compile(r"((?:&#|\\.|[^?#])*)(\?(?:&#|[^#])*)?(#.*)?", re.DOTALL)
+
+
+class _Splice(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def _escaped(part: str, link: Mention) -> str:
+    if link.names_document:
+        return part
+    part = _UNSAFE.sub(lambda match: f"%{ord(match[0]):02X}", part)
+    if link.form is Form.ATTRIBUTE:
+        return part.replace("&", "&amp;")
+    if link.form is Form.MARKDOWN:
+        return re.sub(r"&(?=#?\w+;)", "&amp;", part)
+    if link.form is Form.RST:
+        return re.sub(r"_$", "%5F", part)  # That would make it the name of a target.
+    # A comma ends a bare value in YAML's `{a: b, c: d}`.
+    return part.replace(",", "%2C")
+
+
+def _splices(text: str, link: Mention, new_url: str) -> list[_Splice]:
+    """The path, the query and the fragment are each kept as they were typed, unless they change."""
+    written = _WRITTEN_PARTS.fullmatch(text, link.start, link.end)
+    assert written is not None
+    parts = [
+        typed if old == new else new and mark + _escaped(new, link)
+        for mark, typed, old, new in zip(
+            ("", "?", "#"), written.groups(""), split(link.url), split(new_url), strict=True
+        )
+    ]
+    if link.fragment_span is None:
+        return [_Splice(link.start, link.end, "".join(parts))]
+    splices = [_Splice(link.start, link.end, parts[0] + parts[1])]
+    if split(link.url)[2] != split(new_url)[2]:
+        splices.append(_Splice(*link.fragment_span, parts[2]))
+    return splices
+
+
+def _spliced(text: str, new_urls: Mapping[Mention, str]) -> tuple[str, dict[Mention, int]]:
+    """The new text, and where each URL starts in it. A link that overlaps an earlier one is left out."""
+    pieces: list[str] = []
+    starts = {}
+    position = growth = 0
+    for link in sorted(new_urls, key=lambda link: link.start):
+        if link.start < position:
+            continue
+        starts[link] = link.start + growth
+        for start, end, replacement in _splices(text, link, new_urls[link]):
+            pieces += (text[position:start], replacement)
+            position = end
+            growth += len(replacement) - (end - start)
+    return "".join([*pieces, text[position:]]), starts
+
+
+def writable(source: Source, new_urls: Mapping[Mention, str]) -> dict[Mention, str]:
+    """Those of the new URLs that read back as themselves once they are in the file."""
+    text = source.text.text
+    # reST lets a URL run over two lines, and we do not join lines.
+    chosen = {link: url for link, url in new_urls.items() if "\n" not in text[link.start : link.end]}
+    while chosen:
+        new_text, starts = _spliced(text, chosen)
+        read = {link.start: link.url for link in source.reader(new_text)}
+        good = {link: chosen[link] for link, start in starts.items() if same_url(read.get(start, ""), chosen[link])}
+        if len(good) == len(chosen):
+            break
+        chosen = good
+    return chosen
+
+
+def with_new_urls(text: str, new_urls: Mapping[Mention, str]) -> str:
+    return _spliced(text, new_urls)[0]

@@ -1,0 +1,227 @@
+"""Links that are written as URLs: what the generator did to one, and so how to write another in the same way."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from postproc._fixes.destinations import Advice, Destination, Destinations
+from postproc._served.served_site import ServedSite
+from postproc._sources.mentions import Form, Mention, same_url
+from postproc._urls import (
+    Base,
+    Url,
+    decode,
+    encode,
+    encode_loosely,
+    folder_of,
+    folders_above,
+    is_absolute,
+    is_page,
+    is_relative,
+    join,
+    page_stem,
+    relative_href,
+    split,
+)
+
+_ENDING = re.compile(r"(?:(?:^|/)index\.html?|\.html?|/)$|(?:^|(?<=/))\.\.?$|$")
+_ORIGIN = re.compile(r"[^/]*//[^/?#]*")
+_ENCODED_LETTERS = re.compile(r"(?:%[89A-F][0-9A-F])+")
+
+
+class Reading(NamedTuple):
+    """How a written URL became the one in a built page.
+
+    Docusaurus makes `/widget/fr/docs/faq` of `/docs/faq`, so there the written path starts at `/widget/fr/`.
+    """
+
+    # A decoded folder, from the root of the origin.
+    start: str
+    # How many folders that lies above the page's own. None if it does not depend on the page's place.
+    levels_up: int | None
+
+
+def built_url(served: ServedSite, page: str, href: str) -> Url | None:
+    base_href = served.site.page(page).base_href if is_page(page) else None
+    return served.base.follow(served.urls.address(page), href, base_href)
+
+
+def _stem(path: str) -> str:
+    return page_stem(posixpath.normpath("/" + path.lstrip("/")).lstrip("/")).removesuffix("/index")
+
+
+def _ending(url: str) -> str:
+    match = _ENDING.search(split(url)[0])
+    assert match is not None
+    return "/" if match[0] in (".", "..") else "/index.html" if "index" in match[0] else match[0]
+
+
+def _above(folder: str, levels: int) -> str:
+    return (folder_of(folder[:-1]) or "/") if levels else folder
+
+
+def _readings(served: ServedSite, page: str, link: Mention, *, in_document: bool) -> Iterator[Reading]:
+    """The likeliest first."""
+    base, address = served.base, served.urls.address(page)
+    roots = [Reading(base.path + folder, None) for folder in ("", *(f"{name}/" for name in folders_above(address)))]
+    if link.url.startswith("/"):
+        yield from (Reading("/", None), *roots)
+        return
+    base_href = served.site.page(page).base_href if is_page(page) else None
+    here = folder_of("/" + Base(base.origin).classify(base.document_address(address, base_href)).path)
+    # A generator that makes `a/b/index.html` of `a/b.md` may read links from `a/`.
+    from_page = [Reading(here, 0), *([Reading(_above(here, 1), 1)] if address.endswith("/") else [])]
+    if link.form is Form.EXPRESSION or (link.form is Form.SETTING and not in_document):
+        yield from (*roots, *from_page) if not link.url.startswith((".", "#")) else from_page
+    else:
+        yield from from_page if in_document else (*from_page, *roots)
+
+
+def read_link(served: ServedSite, page: str, link: Mention, href: str, *, in_document: bool) -> Reading | None:
+    """None if `link` cannot have become `href` on this page."""
+    path = decode(split(link.url)[0])
+    if is_absolute(link.url) or not path:
+        here = folder_of(served.base.path + served.urls.address(page))
+        return Reading("/" if path else here, None if path else 0) if same_url(link.url, href) else None
+    base_href = served.site.page(page).base_href if is_page(page) else None
+    address = join(served.base.document_address(served.urls.address(page), base_href), href)
+    if address is None or (built := Base(served.base.origin).classify(address)).external:
+        return None
+    readings = _readings(served, page, link, in_document=in_document)
+    return next((each for each in readings if _stem(each.start + path.lstrip("/")) == _stem(built.path)), None)
+
+
+def like_the_author(new_url: str, old_url: str) -> str:
+    """Someone who writes `café` does not want `caf%C3%A9`."""
+    if old_url.isascii():
+        return new_url
+    return _ENCODED_LETTERS.sub(lambda match: text if (text := decode(match[0])).isprintable() else match[0], new_url)
+
+
+def suffix_like(end: Url, old_url: str) -> str:
+    """The query and the fragment. Those that stay the same keep their spelling."""
+    _, query, fragment = split(old_url)
+    if decode(query) != decode(end.query):
+        query = encode_loosely(end.query)
+    if decode(fragment) != decode(end.fragment):
+        fragment = like_the_author(encode_loosely(end.fragment), old_url)
+    return (f"?{query}" if query else "") + (f"#{fragment}" if fragment else "")
+
+
+class UrlLink:
+    """One written URL, as it appears on one built page."""
+
+    def __init__(self, destinations: Destinations, page: str, link: Mention, href: str, reading: Reading) -> None:
+        self._destinations = destinations
+        self._served = destinations.served
+        self._page = page
+        self._link = link
+        self._href = href
+        self._reading = reading
+
+    def destination(self) -> Destination:
+        url = built_url(self._served, self._page, self._href)
+        if url is None:
+            return Destination()
+        # A relative link that climbs out of the site is most often one in a page that has moved up.
+        if url.external and is_relative(self._link.url) and (end := self._from_old_place()).url:
+            return end
+        end = self._destinations.of(url)
+        return end if end.url else self._from_old_place()
+
+    def advice(self) -> Advice:
+        end = self.destination()
+        if end.url is None:
+            return Advice(is_dead=True)
+        if not end.is_redirected or self._is_already_fixed(end):
+            return Advice()
+        if end.objection:
+            return Advice(objection=end.objection)
+        suffix = suffix_like(end.url, self._link.url)
+        if self._link.form is Form.EXPRESSION and suffix and not any(split(self._link.url)[1:]):
+            return Advice(objection=f"it now leads to {end.url}, and the template may not take a query or a fragment")
+        path = self._outside_path(end.url) if end.url.external else self._inside_path(end.url, end.file)
+        if path is None:
+            return Advice(objection=f"it now leads to {end.url}, which a link written in this way cannot reach")
+        return Advice(path + suffix)
+
+    def would_work_as(self, new_url: str) -> bool:
+        """Whether another URL in the same style would lead straight to a page from here."""
+        path = split(new_url)[0]
+        if not is_absolute(path):
+            path = encode(self._reading.start) + path.lstrip("/")
+        if _ending(self._link.url) != _ending(self._href):
+            path = path.removesuffix(_ending(path)) + _ending(self._href)
+        url = self._served.base.follow("", path)
+        end = Destination() if url is None else self._destinations.of(url)
+        return end.url is not None and not end.is_redirected
+
+    def _is_already_fixed(self, end: Destination) -> bool:
+        """Before a rebuild, a link that an earlier run has fixed may look like the source of the stale one."""
+        if same_url(self._link.url, self._href) or self._link.form in (Form.EXPRESSION, Form.SETTING):
+            return False
+        url = built_url(self._served, self._page, self._link.url)
+        literal = Destination() if url is None else self._destinations.of(url)
+        return end.file is not None and literal.file == end.file and not literal.is_redirected
+
+    def _from_old_place(self) -> Destination:
+        """Where the link led before its page moved, if every old place that gives an answer gives the same."""
+        levels, base = self._reading.levels_up, self._served.base
+        if levels is None:
+            return Destination()
+        path, query, fragment = split(self._link.url)
+        if _ending(path) != _ending(self._href):
+            path = path.removesuffix(_ending(path)) + _ending(self._href)
+        ends = {}
+        for old in self._destinations.old_paths(self._page):
+            if self._served.urls.address(self._page).endswith("/") and not is_page(old):
+                old = old.rstrip("/") + "/"  # noqa: PLW2901
+            url = base.follow("", encode(_above(folder_of(base.path + old), levels)) + path)
+            if url and not url.external:
+                end = self._destinations.of(url._replace(query=query, fragment=fragment))
+                if end.url:
+                    ends[end.file or end.url.path, end.url.fragment] = end._replace(is_redirected=True)
+        return next(iter(ends.values())) if len(ends) == 1 else Destination()
+
+    def _outside_path(self, url: Url) -> str | None:
+        address = encode_loosely(self._served.base.outside_address(url))
+        if self._link.form is Form.EXPRESSION:
+            return None
+        if self._link.url.startswith("//"):
+            return address.removeprefix("https:")
+        # With no origin, the address would get whatever the generator puts before a path.
+        return address if is_absolute(address) or self._reading == Reading("/", None) else None
+
+    def _inside_path(self, url: Url, file: str | None) -> str | None:
+        written, (start, levels_up) = split(self._link.url)[0], self._reading
+        old = built_url(self._served, self._page, self._href)
+        if old and not old.external and self._destinations.serves(old.path, file):
+            return written  # Only the section has moved.
+        path = self._served.base.path + self._with_ending(url.path, file)
+        if origin := _ORIGIN.match(written):
+            new = origin[0] + encode(path)
+        elif levels_up is not None:
+            new = relative_href(start[1:], Url(path[1:]))
+        elif (path + "/").startswith(start):
+            new = encode(("/" if written.startswith("/") else "") + path[len(start) :]) or "./"
+        else:
+            return None
+        if written.startswith("./") and not new.startswith("."):
+            new = "./" + new
+        return like_the_author(new, written)
+
+    def _with_ending(self, path: str, file: str | None) -> str:
+        """The path with the author's slash or extension, if the page answers to that."""
+        if file is None or not is_page(file) or not split(self._link.url)[0]:
+            return path
+        written, built, stem = _ending(self._link.url), _ending(self._href), page_stem(file)
+        if (written, built) == ("", ".html") and file.endswith(built):
+            return file.removesuffix(built)
+        published = self._served.published_path(file)
+        # A host adds a folder's slash, but a router that has `guide` and `guide/` as two pages does not.
+        if self._served.router and (written, built) == ("", "") and published.endswith("/"):
+            return published
+        if self._destinations.serves((stem + built).lstrip("/"), file):
+            return (stem + written).lstrip("/")
+        return path

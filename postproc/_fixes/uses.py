@@ -1,0 +1,193 @@
+"""Which built pages each link in the sources appears on.
+
+`check --sources` needs the one line behind a place. An edit needs the opposite, every place behind a line, and two
+equal lines need not be told apart, since both get the same edit.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from postproc import _limits
+from postproc._findings import Error
+from postproc._fixes.url_links import read_link
+from postproc._served.served_site import ServedSite
+from postproc._sources.match import MOST_RIVALS, url_fits
+from postproc._sources.mentions import Form, Mention, same_url, shape_of, surroundings
+from postproc._sources.source import Key, Source, Written, by_key
+from postproc._sources.templates import built_mentions
+from postproc._text import read_text
+from postproc._urls import FILE_EXTENSIONS, extension, is_relative, split
+
+# A document without a page of its own is a draft or a README, unless its name says that others include it.
+_PARTIAL = re.compile(r"(?:^|/)(?:_(?!drafts?/|posts/)|(?:includes?|snippets?|partials?|reusables?)/)|\.inc$")
+
+# A URL in the sources, by its file and offset. The links that use one definition share it.
+Spot = tuple[Source, int]
+
+
+class Use(NamedTuple):
+    """A built page on which a written link appears."""
+
+    page: str
+    # As the page has it. None for a name that the generator may have made no link of.
+    href: str | None
+
+
+class Uses:
+    """What the pages have shown so far about the links that may be stale."""
+
+    def __init__(self) -> None:
+        self.links: dict[Spot, Written] = {}
+        self.of: dict[Spot, dict[Use, None]] = {}
+        # Their document has the link more often than their page does, so some of them are not links.
+        self.in_doubt: set[Spot] = set()
+        # For each link of a built page, the spots that it may come from.
+        self.origins: dict[Use, list[Sequence[Spot]]] = {}
+
+    def add(self, link: Written, use: Use) -> None:
+        self.links.setdefault(spot_of(link), link)
+        self.of.setdefault(spot_of(link), {})[use] = None
+
+
+def spot_of(link: Written) -> Spot:
+    return link.source, link.mention.start
+
+
+def is_asset_path(link: Mention) -> bool:
+    return is_relative(link.url) and extension(split(link.url)[0]) in FILE_EXTENSIONS
+
+
+def _is_shared(link: Written) -> bool:
+    """Whether a link may appear on any page."""
+    source = link.source
+    return not source.pages and (not source.is_document or link.mention.spare or bool(_PARTIAL.search(source.path)))
+
+
+def _alike(links: Iterable[Written]) -> list[list[Written]]:
+    groups: dict[tuple[str, Form, bool], list[Written]] = {}
+    for link in links:
+        groups.setdefault((link.mention.url, link.mention.form, link.mention.clickable is False), []).append(link)
+    return list(groups.values())
+
+
+class UseFinder:
+    """Reads built pages, and records in `uses` which of the `links` they show."""
+
+    def __init__(self, served: ServedSite, links: Iterable[Written], keys: Collection[Key]) -> None:
+        self.uses = Uses()
+        self._served = served
+        self._keys = keys
+        self._own: dict[tuple[str, Key], list[Written]] = {}
+        self._shared: dict[Key, list[list[Written]]] = {}
+        # A document's passage may be included in other pages, or sum it up there.
+        self._by_words: dict[Key, dict[tuple[str, str], list[Written]]] = {}
+        for key, ending_alike in by_key(links).items():
+            if key in keys:
+                self._index(key, ending_alike)
+
+    def _index(self, key: Key, links: list[Written]) -> None:
+        self._shared[key] = _alike(filter(_is_shared, links))
+        for link in links:
+            if _is_shared(link) or link.mention.spare or link.mention.form is Form.SPHINX_DOC:
+                continue
+            for page in link.source.pages:
+                self._own.setdefault((page, key), []).append(link)
+            for words in surroundings(link.source.text.text, link.mention):
+                self._by_words.setdefault(key, {}).setdefault(words, []).append(link)
+
+    def read_page(self, page: str) -> None:
+        # The links of a page that is not UTF-8 stay untraced.
+        with suppress(Error):
+            text = read_text(Path(self._served.listing.on_disk(page)), _limits.PAGE_BYTES)
+            built: dict[Key, dict[str, list[Mention]]] = {}
+            for link in built_mentions(text, lambda url: shape_of(url).key in self._keys):
+                built.setdefault(shape_of(link.url).key, {}).setdefault(link.url, []).append(link)
+            for key, by_url in built.items():
+                origins: dict[Mention, list[Spot]] = {link: [] for links in by_url.values() for link in links}
+                for links in _alike(self._own.get((page, key), ())):
+                    self._pair_own(page, links, self._closest(page, links[0], by_url), origins)
+                self._pair_others(page, text, key, origins)
+                for link, spots in origins.items():
+                    self.uses.origins.setdefault(Use(page, link.url), []).append(spots)
+
+    def _closest(self, page: str, link: Written, by_url: dict[str, list[Mention]]) -> list[Mention]:
+        """The built links that differ least from a written one. A menu often has a longer URL that ends alike."""
+        mention = link.mention
+        if same := [each for each in by_url.get(mention.url, ()) if url_fits(link, each)]:
+            return same
+        ranked: dict[int, list[Mention]] = {}
+        for url, links in by_url.items():
+            if not (fitting := [each for each in links if url_fits(link, each)]):
+                continue
+            if same_url(mention.url, url):
+                rank = -1
+            elif mention.is_file_link:
+                rank = 0
+            elif reading := read_link(self._served, page, mention, url, in_document=link.source.is_document):
+                rank = len(reading.start) if reading.levels_up is None else reading.levels_up
+            elif is_asset_path(mention):
+                rank = _limits.URL_CHARACTERS
+            else:
+                continue
+            ranked.setdefault(rank, []).extend(fitting)
+        return ranked[min(ranked)] if ranked else []
+
+    def _pair_own(
+        self, page: str, links: list[Written], made: list[Mention], origins: dict[Mention, list[Spot]]
+    ) -> None:
+        """`links` are in the page's own document and have one URL. The page must have at least as many."""
+        free: dict[str | None, list[Mention]] = {}
+        for built in made:
+            free.setdefault(built.label, []).append(built)
+        by_label: dict[str | None, list[Written]] = {}
+        for link in links:
+            by_label.setdefault(link.mention.label, []).append(link)
+        # A text that the generator computes or changes may be any of those that remain.
+        unlabelled = [link for label, each in by_label.items() if not label or label not in free for link in each]
+        for label, each in by_label.items():
+            if label and label in free:
+                self._pair(page, each, free.pop(label), origins)
+        rest = [built for each in free.values() for built in each]
+        if _count(unlabelled) != len(rest):
+            unlabelled = [link for link in unlabelled if not link.mention.label]
+        self._pair(page, unlabelled, rest, origins)
+
+    def _pair(self, page: str, links: list[Written], made: list[Mention], origins: dict[Mention, list[Spot]]) -> None:
+        spots = [spot_of(link) for link in links]
+        for href in dict.fromkeys(built.url for built in made):
+            for link in links:
+                self.uses.add(link, Use(page, href))
+        if made and _count(links) > len(made):
+            self.uses.in_doubt.update(spots)
+        for built in [built for built in made if not origins[built]][: _count(links)]:
+            origins[built] = spots
+
+    def _pair_others(self, page: str, text: str, key: Key, origins: dict[Mention, list[Spot]]) -> None:
+        """What the page's own document does not account for comes from a template, a config or an include."""
+        rest: dict[str, list[Mention]] = {}
+        for built, spots in origins.items():
+            if not spots:
+                rest.setdefault(built.url, []).append(built)
+        pairs = [
+            (link, built)
+            for links in self._shared.get(key, ())
+            for built in self._closest(page, links[0], rest)
+            for link in links[:MOST_RIVALS]
+        ]
+        by_words = self._by_words.get(key, {})
+        for built in (built for each in rest.values() for built in each) if by_words else ():
+            for words in surroundings(text, built):
+                links = [link for link in by_words.get(words, [])[:MOST_RIVALS] if page not in link.source.editions]
+                pairs += ((link, built) for link in links if self._closest(page, link, {built.url: [built]}))
+        for link, built in pairs:
+            if link.mention.label in (None, built.label):
+                self.uses.add(link, Use(page, built.url))
+                origins[built].append(spot_of(link))
+
+
+def _count(links: list[Written]) -> int:
+    """A reference with two definitions is one link."""
+    return len({(link.source, link.mention.outer) for link in links})
