@@ -27,6 +27,7 @@ from postproc._site import html
 
 RENAMED = 10
 DOCUMENTS = (".md", ".rst")
+KEEPS_ITS_URL = re.compile(r"^(?:url|slug):", re.MULTILINE)
 # What stands around a URL in Markdown, reST, YAML and TOML.
 AROUND_URL = re.compile(rb"""([\s()<>"'`\[\]]+)""")
 URL = re.compile(rb"[\w./#%?=&:@+~-]+")
@@ -56,6 +57,7 @@ class Build:
                 html.read_page(page).refresh,
                 [element.text for element in page.select("pre")],
             )
+        self.ids = {name_of(file): page.ids for file, page in self.pages.items()}
 
     def target(self, file: str, href: str, *, follow: bool) -> tuple[str, str] | None:
         url = urlsplit(urljoin(f"/{file}", href))
@@ -107,7 +109,8 @@ def reorganise(content: Path, folder: str, old: Build, chance: random.Random):
     linked = sorted(is_from_elsewhere, key=lambda target: (not is_from_elsewhere[target], chance.random()))
     headings = rename_headings(documents, linked)
     leaves = [name for name, _ in linked if name in documents and "index" not in documents[name].stem]
-    pages = [name for name in dict.fromkeys(leaves) if not name.startswith(f"{folder}/")][:RENAMED]
+    leaves = [name for name in dict.fromkeys(leaves) if not KEEPS_ITS_URL.search(documents[name].read_text("utf-8"))]
+    pages = [name for name in leaves if not name.startswith(f"{folder}/")][:RENAMED]
     for name in pages:
         documents[name].rename(documents[name].with_stem(f"about-{documents[name].stem}"))
     (content / "manual").mkdir()
@@ -145,6 +148,7 @@ def main() -> None:
         old = Build(given.command, "old", given.main)
         now = reorganise(given.content, given.move, old, random.Random(given.seed))
         moved = Build(given.command, "moved", given.main)
+        Path("../redirects.toml").touch()
         unsettled = postproc.diff("../old", "../moved", config="../redirects.toml", write=True).findings
         saved = {path: path.read_bytes() for path in Path().rglob("*") if path.is_file()}
         report = postproc.fix("../moved", sources=".", config="../redirects.toml")
@@ -156,10 +160,19 @@ def main() -> None:
         ]
         fixed = Build(given.command, "fixed", given.main)
 
-    wanted = Counter({(now(page)[0], now(*target)): count for (page, target), count in old.links(main=True).items()})
-    stale = wanted - moved.links(main=True)
-    left = stale & (wanted - fixed.links(main=True))
-    broken = moved.links(main=False, follow=True) - fixed.links(main=False, follow=True)
+    def wanted(*, main: bool, follow: bool = False) -> Counter:
+        links = Counter()
+        for (page, (name, anchor)), count in old.links(main=main, follow=follow).items():
+            # A Sphinx label keeps its anchor when the heading changes.
+            is_kept = anchor in moved.ids.get(now(name)[0], ())
+            links[now(page)[0], (now(name)[0], anchor) if is_kept else now(name, anchor)] += count
+        return links
+
+    stale = wanted(main=True) - moved.links(main=True)
+    left = stale & (wanted(main=True) - fixed.links(main=True))
+    # "Next" and "previous" links change when a stale menu is fixed, so a link counts if both earlier builds have it.
+    worked = wanted(main=False, follow=True) & moved.links(main=False, follow=True)
+    broken = worked - fixed.links(main=False, follow=True)
     not_urls = [pair for pair in changes if not all(map(URL.fullmatch, pair))]
     samples = [file for file, page in moved.pages.items() if page.code != fixed.pages[file].code]
     for title, found in (("still stale", left), ("broken", broken), ("not a URL", not_urls), ("code", samples)):

@@ -30,7 +30,7 @@ def find_uses(tree: SourceTree, served: ServedSite, faulty: Collection[Use], pro
     """The uses of every written link that ends as a `faulty` one does, and of every name of a document."""
     keys = {shape_of(use.href or "").key for use in faulty}
     links = list(tree.links())
-    finder = UseFinder(served, links, keys)
+    finder = UseFinder(served, tree, links, keys)
     copies = dict(_copies(tree, served, {use.page for use in faulty}))
     # A line may feed pages on which it works, so those without a fault are read too.
     pages = sorted(file for file in served.site.files if keys and _has_content(served, file) and file not in copies)
@@ -75,6 +75,7 @@ class Decider:
         self._documents = Documents(tree)
         self._destinations = destinations
         self._served = destinations.served
+        self._topmost_page = min(tree.sources_of, key=lambda page: page.count("/"), default=None)
 
     def decisions(self, uses: Uses, faulty: Collection[Use]) -> dict[Spot, Decision]:
         decided = {}
@@ -124,14 +125,19 @@ class Decider:
 
     def _as_file(self, link: Written, use: Use) -> FileLink | None:
         """A path in an include, a template or a config is read by the document of the page that shows it."""
-        hosts = self._tree.sources_of.get(use.page, [])
-        host = link.source if link.source in hosts else next(iter(hosts), None)
-        return None if host is None else FileLink(self._destinations, self._documents, use.page, host, link.mention)
+        page = use.page
+        # A config's paths start at the content folder, so on a page without a document any other will do.
+        if page not in self._tree.sources_of and link.mention.form is Form.SETTING:
+            page = self._topmost_page or page
+        if not (hosts := self._tree.sources_of.get(page)):
+            return None
+        host = link.source if link.source in hosts else hosts[0]
+        return FileLink(self._destinations, self._documents, page, host, link.mention)
 
     def _as_url(self, link: Written, use: Use) -> UrlLink | None:
         if use.href is None or link.mention.names_document:
             return None
-        reading = read_link(self._served, use.page, link.mention, use.href, in_document=link.source.is_document)
+        reading = read_link(self._served, use.page, link, use.href)
         return reading and UrlLink(self._destinations, use.page, link.mention, use.href, reading)
 
     def _works(self, use: Use) -> bool:

@@ -58,6 +58,18 @@ class Destinations:
             return Destination(url)
         if url.external:
             return self._on_another_site(url)
+        end = self._in_the_site(url)
+        if end.url and end.file and not end.objection and not self.served.site.has_anchor(end.file, end.url.fragment):
+            return self._moved_section(end.file, end.url) or end
+        return end
+
+    def _moved_section(self, file: str, url: Url) -> Destination | None:
+        """A section's rule has its page's old URL. Links from the pages that moved with it already have the new one."""
+        olds = (url._replace(path=path) for path in self.old_paths(file))
+        ends = {self._in_the_site(old) for old in olds if self._plan.resolver.follow(old).fragment_hop}
+        return ends.pop() if len(ends) == 1 else None
+
+    def _in_the_site(self, url: Url) -> Destination:
         landing = self._plan.resolver.follow(url)
         if not landing.arrives:
             return Destination()
@@ -92,7 +104,7 @@ class Destinations:
     def _old_paths(self) -> dict[str, list[str]]:
         found: dict[str, dict[str, str]] = {}
         for path in self._redirected_paths():
-            end = self.of(Url(path))
+            end = self._in_the_site(Url(path))
             if end.file and end.is_redirected and not end.objection:
                 found.setdefault(end.file, {}).setdefault(file_for(path), path)
         return {file: list(paths.values()) for file, paths in found.items()}

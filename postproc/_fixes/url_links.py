@@ -8,12 +8,15 @@ from typing import NamedTuple
 from postproc._fixes.destinations import Advice, Destination, Destinations
 from postproc._served.served_site import ServedSite
 from postproc._sources.mentions import Form, Mention, same_url
+from postproc._sources.names import is_edition
+from postproc._sources.source import Written
 from postproc._urls import (
     Base,
     Url,
     decode,
     encode,
     encode_loosely,
+    file_for,
     folder_of,
     folders_above,
     is_absolute,
@@ -42,9 +45,14 @@ class Reading(NamedTuple):
     levels_up: int | None
 
 
-def built_url(served: ServedSite, page: str, href: str) -> Url | None:
+def _document_address(served: ServedSite, page: str) -> str:
     base_href = served.site.page(page).base_href if is_page(page) else None
-    return served.base.follow(served.urls.address(page), href, base_href)
+    return served.base.document_address(served.urls.address(page), base_href)
+
+
+def built_url(served: ServedSite, page: str, href: str) -> Url | None:
+    address = join(_document_address(served, page), href)
+    return None if address is None else served.base.classify(address)
 
 
 def _stem(path: str) -> str:
@@ -61,34 +69,40 @@ def _above(folder: str, levels: int) -> str:
     return (folder_of(folder[:-1]) or "/") if levels else folder
 
 
-def _readings(served: ServedSite, page: str, link: Mention, *, in_document: bool) -> Iterator[Reading]:
+def _readings(served: ServedSite, page: str, link: Written) -> Iterator[Reading]:
     """The likeliest first."""
-    base, address = served.base, served.urls.address(page)
-    roots = [Reading(base.path + folder, None) for folder in ("", *(f"{name}/" for name in folders_above(address)))]
-    if link.url.startswith("/"):
-        yield from (Reading("/", None), *roots)
-        return
-    base_href = served.site.page(page).base_href if is_page(page) else None
-    here = folder_of("/" + Base(base.origin).classify(base.document_address(address, base_href)).path)
+    source, mention, address = link.source, link.mention, served.urls.address(page)
+    # On other pages than its own, `/a/` must not be taken for a menu's `/manual/a/`.
+    folders = [
+        f"{name}/" for name in folders_above(address) if page in source.pages or is_edition(posixpath.basename(name))
+    ]
+    from_root = [Reading(served.base.path + folder, None) for folder in ("", *folders)]
+    here = folder_of("/" + Base(served.base.origin).classify(_document_address(served, page)).path)
+    from_page = [Reading(here, 0)]
     # A generator that makes `a/b/index.html` of `a/b.md` may read links from `a/`.
-    from_page = [Reading(here, 0), *([Reading(_above(here, 1), 1)] if address.endswith("/") else [])]
-    if link.form is Form.EXPRESSION or (link.form is Form.SETTING and not in_document):
-        yield from (*roots, *from_page) if not link.url.startswith((".", "#")) else from_page
+    if address.endswith("/"):
+        from_page.append(Reading(_above(here, 1), 1))
+    is_from_root = mention.form is Form.EXPRESSION or (mention.form is Form.SETTING and not source.is_document)
+    if mention.url.startswith("/"):
+        yield from (Reading("/", None), *from_root)
+    elif is_from_root and not mention.url.startswith("."):
+        yield from (*from_root, *from_page)
     else:
-        yield from from_page if in_document else (*from_page, *roots)
+        yield from from_page if source.is_document else (*from_page, *from_root)
 
 
-def read_link(served: ServedSite, page: str, link: Mention, href: str, *, in_document: bool) -> Reading | None:
+def read_link(served: ServedSite, page: str, link: Written, href: str) -> Reading | None:
     """None if `link` cannot have become `href` on this page."""
-    path = decode(split(link.url)[0])
-    if is_absolute(link.url) or not path:
-        here = folder_of(served.base.path + served.urls.address(page))
-        return Reading("/" if path else here, None if path else 0) if same_url(link.url, href) else None
-    base_href = served.site.page(page).base_href if is_page(page) else None
-    address = join(served.base.document_address(served.urls.address(page), base_href), href)
+    url = link.mention.url
+    path = decode(split(url)[0])
+    if is_absolute(url):
+        return Reading("/", None) if same_url(url, href) else None
+    if not path:
+        return Reading(folder_of(served.base.path + served.urls.address(page)), 0) if same_url(url, href) else None
+    address = join(_document_address(served, page), href)
     if address is None or (built := Base(served.base.origin).classify(address)).external:
         return None
-    readings = _readings(served, page, link, in_document=in_document)
+    readings = _readings(served, page, link)
     return next((each for each in readings if _stem(each.start + path.lstrip("/")) == _stem(built.path)), None)
 
 
@@ -148,14 +162,17 @@ class UrlLink:
 
     def would_work_as(self, new_url: str) -> bool:
         """Whether another URL in the same style would lead straight to a page from here."""
-        path = split(new_url)[0]
+        path = self._as_built(split(new_url)[0])
         if not is_absolute(path):
             path = encode(self._reading.start) + path.lstrip("/")
-        if _ending(self._link.url) != _ending(self._href):
-            path = path.removesuffix(_ending(path)) + _ending(self._href)
         url = self._served.base.follow("", path)
         end = Destination() if url is None else self._destinations.of(url)
         return end.url is not None and not end.is_redirected
+
+    def _as_built(self, path: str) -> str:
+        """With the slash or the extension that the generator gives this link."""
+        built = _ending(self._href)
+        return path if _ending(self._link.url) == built else path.removesuffix(_ending(path)) + built
 
     def _is_already_fixed(self, end: Destination) -> bool:
         """Before a rebuild, a link that an earlier run has fixed may look like the source of the stale one."""
@@ -168,16 +185,14 @@ class UrlLink:
     def _from_old_place(self) -> Destination:
         """Where the link led before its page moved, if every old place that gives an answer gives the same."""
         levels, base = self._reading.levels_up, self._served.base
-        if levels is None:
+        if levels is None or not split(self._link.url)[0]:
             return Destination()
         path, query, fragment = split(self._link.url)
-        if _ending(path) != _ending(self._href):
-            path = path.removesuffix(_ending(path)) + _ending(self._href)
+        is_folder = self._served.urls.address(self._page).endswith("/")
         ends = {}
         for old in self._destinations.old_paths(self._page):
-            if self._served.urls.address(self._page).endswith("/") and not is_page(old):
-                old = old.rstrip("/") + "/"  # noqa: PLW2901
-            url = base.follow("", encode(_above(folder_of(base.path + old), levels)) + path)
+            folder = folder_of(base.path + (file_for(old) if is_folder else old))
+            url = base.follow("", encode(_above(folder, levels)) + self._as_built(path))
             if url and not url.external:
                 end = self._destinations.of(url._replace(query=query, fragment=fragment))
                 if end.url:

@@ -5,8 +5,11 @@ equal lines need not be told apart, since both get the same edit.
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +21,7 @@ from postproc._sources.match import MOST_RIVALS, url_fits
 from postproc._sources.mentions import Form, Mention, same_url, shape_of, surroundings
 from postproc._sources.source import Key, Source, Written, by_key
 from postproc._sources.templates import built_mentions
+from postproc._sources.tree import SourceTree
 from postproc._text import read_text
 from postproc._urls import FILE_EXTENSIONS, extension, is_relative, split
 
@@ -73,12 +77,52 @@ def _alike(links: Iterable[Written]) -> list[list[Written]]:
     return list(groups.values())
 
 
+@dataclass
+class _ShownPage:
+    """A built page, and its documents as they are now."""
+
+    file: str
+    text: str
+    sources: list[Source]
+
+    def was_edited(self, built: Mention, unpaired: list[Mention]) -> bool:
+        """Whether the document has this link with another URL now, as it does between `fix` and a rebuild.
+
+        Such a link is no evidence for a template or a draft that happens to have the old URL.
+        """
+        if built.label not in self._written_labels:
+            return False
+        if any((built.label, words) in self._written_words for words in surroundings(self.text, built)):
+            return True
+        others = self._built_labels[built.label] - sum(link.label == built.label for link in unpaired)
+        return self._written_labels[built.label] > others
+
+    @cached_property
+    def _labelled(self) -> list[tuple[Source, Mention]]:
+        return [(source, link) for source in self.sources for link in source.mentions if link.label and not link.spare]
+
+    @cached_property
+    def _written_labels(self) -> Counter[str | None]:
+        return Counter(link.label for _, link in self._labelled)
+
+    @cached_property
+    def _written_words(self) -> set[tuple[str | None, tuple[str, str]]]:
+        return {
+            (link.label, words) for source, link in self._labelled for words in surroundings(source.text.text, link)
+        }
+
+    @cached_property
+    def _built_labels(self) -> Counter[str | None]:
+        return Counter(link.label for link in built_mentions(self.text, lambda _: True))
+
+
 class UseFinder:
     """Reads built pages, and records in `uses` which of the `links` they show."""
 
-    def __init__(self, served: ServedSite, links: Iterable[Written], keys: Collection[Key]) -> None:
+    def __init__(self, served: ServedSite, tree: SourceTree, links: Iterable[Written], keys: Collection[Key]) -> None:
         self.uses = Uses()
         self._served = served
+        self._tree = tree
         self._keys = keys
         self._own: dict[tuple[str, Key], list[Written]] = {}
         self._shared: dict[Key, list[list[Written]]] = {}
@@ -105,11 +149,12 @@ class UseFinder:
             built: dict[Key, dict[str, list[Mention]]] = {}
             for link in built_mentions(text, lambda url: shape_of(url).key in self._keys):
                 built.setdefault(shape_of(link.url).key, {}).setdefault(link.url, []).append(link)
+            shown = _ShownPage(page, text, self._tree.sources_of.get(page, []))
             for key, by_url in built.items():
                 origins: dict[Mention, list[Spot]] = {link: [] for links in by_url.values() for link in links}
                 for links in _alike(self._own.get((page, key), ())):
                     self._pair_own(page, links, self._closest(page, links[0], by_url), origins)
-                self._pair_others(page, text, key, origins)
+                self._pair_others(shown, key, origins)
                 for link, spots in origins.items():
                     self.uses.origins.setdefault(Use(page, link.url), []).append(spots)
 
@@ -126,7 +171,7 @@ class UseFinder:
                 rank = -1
             elif mention.is_file_link:
                 rank = 0
-            elif reading := read_link(self._served, page, mention, url, in_document=link.source.is_document):
+            elif reading := read_link(self._served, page, link, url):
                 rank = len(reading.start) if reading.levels_up is None else reading.levels_up
             elif is_asset_path(mention):
                 rank = _limits.URL_CHARACTERS
@@ -165,8 +210,9 @@ class UseFinder:
         for built in [built for built in made if not origins[built]][: _count(links)]:
             origins[built] = spots
 
-    def _pair_others(self, page: str, text: str, key: Key, origins: dict[Mention, list[Spot]]) -> None:
+    def _pair_others(self, shown: _ShownPage, key: Key, origins: dict[Mention, list[Spot]]) -> None:
         """What the page's own document does not account for comes from a template, a config or an include."""
+        page, text = shown.file, shown.text
         rest: dict[str, list[Mention]] = {}
         for built, spots in origins.items():
             if not spots:
@@ -183,7 +229,7 @@ class UseFinder:
                 links = [link for link in by_words.get(words, [])[:MOST_RIVALS] if page not in link.source.editions]
                 pairs += ((link, built) for link in links if self._closest(page, link, {built.url: [built]}))
         for link, built in pairs:
-            if link.mention.label in (None, built.label):
+            if link.mention.label in (None, built.label) and not shown.was_edited(built, rest[built.url]):
                 self.uses.add(link, Use(page, built.url))
                 origins[built].append(spot_of(link))
 

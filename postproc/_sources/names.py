@@ -11,6 +11,7 @@ Parts = tuple[str, ...]
 _LANGUAGE = r"[a-z]{2}(?:[-_][a-z]{2,4})?"
 _VERSION = re.compile(r"(?:v|version-|(?=\d+\.))(\d+(?:\.(?:\d+|x))*(?:-(?:alpha|beta|rc)[\w.]*)?)")
 _UNRELEASED = ("next", "current", "dev", "unreleased", "unstable", "canary", "nightly")
+_RELEASED = ("latest", "stable")
 _LANGUAGE_SUFFIX = re.compile(rf"\.({_LANGUAGE})(?=\.\w+$)", re.IGNORECASE)
 # `01-intro` and `2024-05-01-news`: generators sort by these, and leave them out of the URL.
 _ORDER_PREFIX = re.compile(r"(?:^|(?<=/))(?:\d{4}-\d\d-\d\d|\d+)[-_. ]+(?=[^\d/])")
@@ -43,6 +44,11 @@ def is_language(name: str) -> bool:
     return re.fullmatch(_LANGUAGE, name.lower()) is not None
 
 
+def is_edition(name: str) -> bool:
+    """Whether a folder is named like a language or a version."""
+    return is_language(name) or name in (*_UNRELEASED, *_RELEASED) or _VERSION.fullmatch(name) is not None
+
+
 def page_stem_of(path: str) -> str:
     """One spelling for `a/b.md`, `a/b/_index.md`, `a/b.html` and `a/b/index.html`."""
     return re.sub(r"(?:^|/)(?:_?index|readme)$", "", path.rpartition(".")[0], flags=re.IGNORECASE)
@@ -71,7 +77,7 @@ class Namer:
     def __init__(self, documents: Collection[str]) -> None:
         # An archived version may have any name.
         archived = (re.search(r"versioned_docs/version-([^/]+)/", path) for path in documents)
-        self._versions = {slugged(match[1]) for match in archived if match} | {"latest", "stable"}
+        self._versions = {slugged(match[1]) for match in archived if match} | {*_RELEASED}
 
     def _tag(self, part: str) -> str | None:
         if part in _UNRELEASED:

@@ -20,6 +20,7 @@ from postproc._urls import is_page
 
 # A name that more pages end in, such as `overview`, says little about where its folder is published.
 _MOST_NAMESAKES = 20
+_README = re.compile(r"(?:^|/)readme\.[^/]+$", re.IGNORECASE)
 _Tags = frozenset[str]
 # A content folder, and the path at which it is published.
 _Mount = tuple[Parts, Parts]
@@ -144,8 +145,10 @@ class PageMatcher:
         """Where the names leave a doubt, the words decide."""
         votes = max((claim.votes for claim in claims), default=0)
         sources = [claim.source for claim in claims if claim.votes == votes]
-        # A README often lies where a home page would.
-        is_sure = votes == self._most_votes and not any("readme" in source.path.lower() for source in sources)
+        # A README often lies where a home page would. It is one only if there is no index, and if it reads like it.
+        others = [source for source in sources if not _README.search(source.path)]
+        sources = others or sources
+        is_sure = votes == self._most_votes and bool(others)
         if not sources or (is_sure and len(sources) == 1):
             return sources
         try:
