@@ -175,3 +175,14 @@ def test_previous_makes_no_rules_of_probes(project):
 )
 def test_hits_of_an_export(project, content, count):
     assert hits(read(project, content)) == {"a.html": count}
+
+
+def test_diff_reports_what_visitors_miss_most(project):
+    log = combined("/guide/install.html", 404) * 3 + combined("/rare.html") + combined("/index.html")
+    log += combined("/wanted.html", 404, "https://blog.example/") * 5
+    log += "".join(combined(probe, 404) for probe in ("/wp-login.php", "/.env", "/.git/config"))
+    project.site({"index.html": page(), "manual/install.html": page()}).write({"access.log": log})
+    report = project.report("diff", "access.log", "site")
+    lost = [(finding["url"], finding["hits"]) for finding in report["findings"]]
+    assert lost == [("wanted.html", 5), ("guide/install.html", 3), ("rare.html", 1)]
+    assert "left out 3 " in project.run("diff", "access.log", "site").out
