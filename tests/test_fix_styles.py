@@ -65,6 +65,7 @@ def test_url_styles(project, written, built, wanted):
         ("src/pages/x.tsx", "const s = `<Link to='/guide/install/'>`;\n<Link to={useBaseUrl('@')}>It's here</Link>"),
         ("src/X.vue", '<template><!-- <a href="/guide/install/">Install</a> --><router-link to="@"/></template>'),
         ("src/X.astro", '---\n/* <a href="/guide/install/">Install</a> */\n---\n<a href="@">Install</a>'),
+        ("layouts/shortcodes/x.html", "{{/* [Install](/guide/install/) */}} [Install](@)"),
         ("_snippets/x.md", "[Install](@)"),
     ],
 )

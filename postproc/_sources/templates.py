@@ -102,8 +102,12 @@ def html_mentions(text: str) -> Iterator[Mention]:
             yield _with_element(text, match, link, built=False)
 
 
+def without_template_comments(text: str) -> str:
+    return blank_matches(_COMMENT, text)
+
+
 def template_mentions(text: str) -> Iterator[Mention]:
-    return html_mentions(blank_matches(_COMMENT, text))
+    return html_mentions(without_template_comments(text))
 
 
 def css_mentions(text: str) -> Iterator[Mention]:

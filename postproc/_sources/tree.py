@@ -17,7 +17,7 @@ from postproc._sources.rst import rst_mentions
 from postproc._sources.scripts import script_mentions
 from postproc._sources.settings import front_matter_mentions, toml_mentions, yaml_mentions
 from postproc._sources.source import Reader, Source, Written
-from postproc._sources.templates import template_mentions
+from postproc._sources.templates import template_mentions, without_template_comments
 from postproc._text import SourceText, read_bytes, read_text
 from postproc._urls import decode, extension, folder_of, is_page, split
 
@@ -26,6 +26,11 @@ SOURCE_BYTES = 8 * MEGABYTE
 
 def _html_document_mentions(text: str) -> list[Mention]:
     return [*front_matter_mentions(text), *template_mentions(text)]
+
+
+def _shortcode_mentions(text: str) -> list[Mention]:
+    """A Hugo shortcode may give Markdown as well as HTML."""
+    return markdown_mentions(without_template_comments(text), indented_code=False)
 
 
 _DOCUMENTS: dict[str, Reader] = {
@@ -61,6 +66,8 @@ def _walk(root: Path, site: Path) -> Iterator[Path]:
 def _reader(path: str) -> Reader | None:
     """`path` starts with a slash and the name of the sources' folder."""
     ending = extension(path)
+    if "/shortcodes/" in path and _TEMPLATE_FOLDER.search(path) and ending in ("html", "md"):
+        return _shortcode_mentions
     if ending in _TEMPLATE_EXTENSIONS or (is_page(path) and _TEMPLATE_FOLDER.search(path)):
         return template_mentions
     if is_page(path) and "/content/" in path:  # Hugo takes pages in HTML too.
