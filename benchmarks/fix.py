@@ -57,7 +57,6 @@ class Build:
                 html.read_page(page).refresh,
                 [element.text for element in page.select("pre")],
             )
-        self.ids = {name_of(file): page.ids for file, page in self.pages.items()}
 
     def target(self, file: str, href: str, *, follow: bool) -> tuple[str, str] | None:
         url = urlsplit(urljoin(f"/{file}", href))
@@ -92,7 +91,8 @@ def rename_headings(documents: dict[str, Path], linked: list[tuple[str, str]]) -
             new, count = re.subn(markdown, r"\1 revised", text, flags=re.I | re.M)
             if documents[name].suffix == ".rst":
                 new, count = re.subn(rst, r"\1 revised\n\2" + r"\3" * 8, text, flags=re.I | re.M)
-            if count == 1:
+            # A Sphinx label of the same name would keep the old anchor.
+            if count == 1 and f".. _{anchor}:" not in text:
                 documents[name].write_text(new, "utf-8")
                 renamed.add((name, anchor))
     return renamed
@@ -161,12 +161,8 @@ def main() -> None:
         fixed = Build(given.command, "fixed", given.main)
 
     def wanted(*, main: bool, follow: bool = False) -> Counter:
-        links = Counter()
-        for (page, (name, anchor)), count in old.links(main=main, follow=follow).items():
-            # A Sphinx label keeps its anchor when the heading changes.
-            is_kept = anchor in moved.ids.get(now(name)[0], ())
-            links[now(page)[0], (now(name)[0], anchor) if is_kept else now(name, anchor)] += count
-        return links
+        links = old.links(main=main, follow=follow)
+        return Counter({(now(page)[0], now(*target)): count for (page, target), count in links.items()})
 
     stale = wanted(main=True) - moved.links(main=True)
     left = stale & (wanted(main=True) - fixed.links(main=True))

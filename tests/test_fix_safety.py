@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from fixing import FIX, MOVES, fixed, link, reasons, set_up
 from remote import loopback_internet, to
-from support import Project, codes, need
+from support import Project, codes, need, page
 
 import postproc
 from postproc._writer import carry_out
@@ -173,3 +173,9 @@ def test_a_menus_longer_url_is_not_the_templates_link(project):
     bodies = {"index.html": link("/install/"), "manual/install/index.html": link("/manual/install/")}
     fixed(set_up(project, bodies, {"layouts/home.html": link("/install/")}, {"install/": "manual/install/"}))
     assert project.read("src/layouts/home.html") == link("/manual/install/")
+
+
+def test_an_earlier_build_in_the_project_is_not_edited(project):
+    old = {"index.html": page(), "templates/x.html": page(body=ONE_LINK["index.html"]), "index.md": STALE}
+    set_up(project, ONE_LINK, {f"old/{name}": text for name, text in old.items()} | {"docs/index.md": STALE})
+    assert fixed(project)["changes"] == [{"action": "update", "file": os.path.join("src", "docs", "index.md")}]

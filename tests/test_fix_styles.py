@@ -56,6 +56,7 @@ def test_url_styles(project, written, built, wanted):
         ("a.mdx", '{/* [Install](/guide/install/) */}\n<Tabs>\n\n     <Card title="x" href="@" />\n</Tabs>'),
         ("a.mdx", '<Code code={`<a href="/guide/install/">Install</a>`} />\n<Link to={"@"}>Install</Link>'),
         ("a.rst", "::\n\n  `Install </guide/install/>`_\n\n`Install <@>`_"),
+        ("a.html", '---\ntitle: A\n---\n<a href="{{ site.baseurl }}@">Install</a>'),
         ("a.rst", "Install_\n\n.. _Install: @"),
         ("layouts/x.html", '{# <a href="/guide/install/">Install</a> #}<a href="{{ "@" | relURL }}">Install</a>'),
         ("mkdocs.yml", "nav:\n  - Install: @\nplugins:\n  - redirects:\n      map:\n        x: /guide/install/"),

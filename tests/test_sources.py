@@ -48,6 +48,11 @@ def built(**bodies):
         ("layouts/x.html", '\n<a href="{{ "dead.html" | relURL }}">{{ i18n "guide" }}</a>', 2),
         ("layouts/x.html", '<a href="dead.html">Other</a>', None),
         ("mkdocs.yml", "nav:\n  # - Guide: dead.html\n  - Guide: dead.html\n", 3),
+        ("a.md", "---\nhero:\n  actions:\n    - link: dead.html\n---\n", 4),
+        ("a.mdx", 'import X from "x"\n\n    <Card href="dead.html" />', 3),
+        ("docusaurus.config.js", "/* to: 'dead.html', */\nx = {from: 'dead.html',\n to: 'dead.html'}", 3),
+        (".vitepress/config.ts", "\nx = [{text: 'Guide', link: 'dead.html'}]", 2),
+        ("pages/x.jsx", "// <Link to='dead.html'>\n<Link onClick={() => 1}\n to='dead.html'>Guide</Link>", 3),
         ("b.md", "[Guide](dead.html)", None),
         ("draft.md", "[Guide](dead.html)", None),
         ("node_modules/layouts/x.html", LINK, None),
@@ -159,3 +164,45 @@ def test_hugo(project):
         "content/post/b.md:6",
         footer,
     ]
+
+
+@pytest.mark.parametrize(
+    "made_from",
+    [
+        {  # Docusaurus, whose latest version has no name in its URLs
+            "docs/a": "versioned_docs/version-2.0/a.md",
+            "docs/1.0/a": "versioned_docs/version-1.0/a.md",
+            "docs/legacy/a": "versioned_docs/version-legacy/a.md",
+            "docs/next/a": "docs/a.md",
+            "fr/docs/a": "i18n/fr/docusaurus-plugin-content-docs/version-2.0/a.md",
+            "fr/docs/next/a": "i18n/fr/docusaurus-plugin-content-docs/current/a.md",
+            "fr/docs/1.0/a": "versioned_docs/version-1.0/a.md",
+            "fr/index": "src/pages/index.md",
+        },
+        {"docs/a": "docs/a.md", "docs/v1.0/a": "versioned_docs/version-1.0/a.md"},
+        {"a": "content/en/a.md", "fr/a": "content/fr/a.md", "de/a": "content/en/a.md"},
+        {"a": "content/a.md", "pt-br/a": "content/a.pt-br.md", "go": "content/go.md", "index": "content/_index.md"},
+        {"en/stable/a": "docs/a.md", "en/stable/b/index": "docs/b/README.md"},
+        {"v1/a": None, "v2/a": None, "a": "docs/a.md"},
+        {"manual/x/a": "docs/01-x/02-a.mdx", "manual/b": "docs/b.md", "manual/index": "docs/index.md"},
+        {"linux/a": "docs/linux/a.md", "mac/a": "docs/mac/a.md", "2024/05/01/b": "blog/2024-05-01-b.md"},
+    ],
+)
+def test_each_page_is_traced_to_its_own_version_and_language(project, made_from):
+    words = "Before anything else, read the "
+    project.write(built(**dict.fromkeys(made_from, words + LINK)))
+    project.write({f"p/{name}": f"{words}[Guide](dead.html)" for name in made_from.values() if name})
+    in_order = sorted(made_from, key=lambda name: f"{name}.html")
+    assert sources(project, "p") == [made_from[name] and f"p/{made_from[name]}:1" for name in in_order]
+
+
+def test_the_next_version_alone_is_not_blamed_for_the_latest(project):
+    project.write(built(**{"docs/a": LINK, "docs/next/a": LINK}))
+    project.write(dict.fromkeys(["docs/a.md", "versioned_docs/version-2.0/a.md"], "[Guide](dead.html)"))
+    assert sources(project, "docs") == [None, "docs/a.md:1"]
+
+
+def test_the_words_decide_between_two_documents_with_one_name(project):
+    project.write(built(a=f"Fresh words {LINK}"))
+    project.write({"docs/a.md": "Fresh words [Guide](dead.html)", "backup/a.md": "Stale text [Guide](dead.html)"})
+    assert sources(project) == ["docs/a.md:1"]

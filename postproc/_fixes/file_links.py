@@ -120,7 +120,9 @@ class FileLink:
                 return self._advise(self._end_at(target[1]), start, target[0])
         if self._link.form is Form.HUGO_REF and (target := self._published(self._documents.called(self._file_name))):
             return self._advise(self._end_at(target[1]), starts[-1], target[0])
-        for group in (*([start] for start in now), self._former_starts(), last):
+        # A file that is there is what the link means, even if its page is unknown.
+        is_found = works or any(self._documents.at(self._joined(start), self._link.form) for start in now)
+        for group in (*([start] for start in now), *([] if is_found else [self._former_starts(), last])):
             answers = {self._moved(start) for start in group} - {None}
             if len(answers) == 1:
                 return answers.pop() or Advice()
@@ -184,7 +186,7 @@ class FileLink:
         for old in self._layout.paths_for(path):
             end = self._destinations.of(Url(old, self._query, self._fragment))
             if end.is_redirected:
-                # Had the generator looked at the top, it would say so with a slash or by its kind.
+                # Only some generators read a plain path from the top, and all read one from the document's folder.
                 keeps_top = self._lead or self._link.form in (Form.HUGO_REF, Form.SETTING)
                 return self._advise(end, start if keeps_top else start._replace(is_top=False), None)
         return None

@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from postproc._sources.mentions import Form, Mention, blank
 from postproc._sources.templates import html_mentions
 
-_STRING = r""""(?:\\.|[^"\\\n])*+"|(?<!\w)'(?:\\.|[^'\\\n])*+'"""
+# An unclosed string ends with its line, so that nothing is scanned twice.
+_STRING = r"""(?<!\w)'(?:\\.|[^'\\\n])*+'?|"(?:\\.|[^"\\\n])*+"?"""
 _STRING_OR_NOT_CODE = re.compile(
     rf"""(?P<string>{_STRING})
     | (?<![:\\])//[^\n]* | /\*.*?(?:\*/|\Z) | <!--.*?(?:-->|\Z)
-    | `(?:\\.|[^`\\])*+`                                       # computed, or a code sample
+    | `(?:\\.|[^`\\])*+`?                                      # computed, or a code sample
     | <(?P<sample>pre|code|CodeBlock)\b(?![^<>]{{0,999}}/>).*?(?:</(?P=sample)>|\Z)""",
     re.DOTALL | re.VERBOSE,
 )

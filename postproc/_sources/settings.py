@@ -18,7 +18,7 @@ _TOML_TOKEN = re.compile(
     r"""\"\"\".*?(?:\"\"\"|\Z) | '''.*?(?:'''|\Z) | \#[^\n]*
     | ^[ \t]*+\[\[?(?P<table>[\w. -]+)\]
     | (?<![\w-])(?P<key>[\w-]++)[ \t]*+=
-    | "(?P<basic>(?:\\.|[^"\\\n])*+)" | '(?P<literal>[^'\n]*+)'""",
+    | "(?P<basic>(?:\\.|[^"\\\n])*+)"? | '(?P<literal>[^'\n]*+)'""",
     re.DOTALL | re.MULTILINE | re.VERBOSE,
 )
 _MAY_HOLD_LINK = re.compile(r"""(?:to|src|link|href|url|pageref|image|logo)["']?\s*[:=]""", re.IGNORECASE)
@@ -50,7 +50,7 @@ def yaml_mentions(text: str) -> list[Mention]:
     found: list[Mention] = []
     opened = [_Collection(is_mapping=False)]
     # A template may make a file that is no YAML until it has run. What comes before the fault still counts.
-    with suppress(yaml.YAMLError):
+    with suppress(yaml.YAMLError, ValueError, OverflowError):  # The last two are from escapes such as "\UFFFFFFFF".
         for event in yaml.parse(text, yaml.SafeLoader):
             inner = opened[-1]
             if isinstance(event, yaml.CollectionStartEvent):

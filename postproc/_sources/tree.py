@@ -4,6 +4,7 @@ import os
 import posixpath
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
@@ -19,7 +20,7 @@ from postproc._sources.settings import front_matter_mentions, toml_mentions, yam
 from postproc._sources.source import Reader, Source, Written
 from postproc._sources.templates import template_mentions, without_template_comments
 from postproc._text import SourceText, read_bytes, read_text
-from postproc._urls import decode, extension, folder_of, is_page, split
+from postproc._urls import INDEX_FILE, decode, extension, folder_of, is_page, split
 
 SOURCE_BYTES = 8 * MEGABYTE
 
@@ -49,28 +50,53 @@ _NOT_SITE_CODE = re.compile(r"\.(?:min|test|spec|stories)\.\w+$|/(?:__tests__|di
 _SETTINGS = re.compile(r"(?:mkdocs|hugo|_?config|menus?|params|languages|nav\w*)(?:\.[\w-]+)?\.(?:ya?ml|toml)")
 _NOT_SOURCES = ("node_modules", "site-packages", "__pycache__", "_build", "_sources")
 _HIDDEN_SOURCES = (".vitepress", ".vuepress")
+_PROJECT_FILES = ("package.json", "conf.py", "_config.yml", "mkdocs.yml")
+_PEEK_BYTES = 500
+_WHOLE_PAGE = re.compile(rb"(?:\xef\xbb\xbf)?\s*<(?:!doctype|html|!--|\?xml)", re.IGNORECASE)
+_FRONT_MATTER_START = re.compile(rb"(?:\xef\xbb\xbf)?---\s")
 
 
-def _walk(root: Path, site: Path) -> Iterator[Path]:
+def _starts_with(path: Path, pattern: re.Pattern[bytes]) -> bool:
+    with suppress(OSError), path.open("rb") as stream:
+        return pattern.match(stream.read(_PEEK_BYTES)) is not None
+    return False
+
+
+def _is_build(folder: Path, relative: str, files: Collection[str]) -> bool:
+    """An earlier build often lies in the project, and may have pages under `templates/` or copies of the Markdown."""
+    if _TEMPLATE_FOLDER.search(relative) or "/content/" in relative or any(name in files for name in _PROJECT_FILES):
+        return False
+    home = folder / INDEX_FILE
+    return INDEX_FILE in files and home.is_file() and _starts_with(home, _WHOLE_PAGE)
+
+
+def _walk(root: Path, site: Path) -> Iterator[tuple[Path, bool]]:
+    """Each file, and whether it lies in a finished site: another build, or pages that are copied as they are."""
     built = site.resolve()
-    for folder, folders, files in os.walk(root):
-        if "pyvenv.cfg" in files or Path(folder).resolve() == built:
+    finished: set[Path] = set()
+    for name, folders, files in os.walk(root):
+        folder = Path(name)
+        if "pyvenv.cfg" in files or folder.resolve() == built:
             folders.clear()
             continue
-        visible = (name for name in folders if name[0] != "." or name in _HIDDEN_SOURCES)
-        folders[:] = sorted(name for name in visible if name not in _NOT_SOURCES)
-        paths = (Path(folder, name) for name in sorted(files))
-        yield from (path for path in paths if path.is_file() and not path.is_symlink())
+        relative = f"/{root.name}/{folder.relative_to(root).as_posix()}/"
+        if folder != root and (folder.parent in finished or _is_build(folder, relative, files)):
+            finished.add(folder)
+        visible = (each for each in folders if each[0] != "." or each in _HIDDEN_SOURCES)
+        folders[:] = sorted(each for each in visible if each not in _NOT_SOURCES)
+        paths = (folder / each for each in sorted(files))
+        yield from ((path, folder in finished) for path in paths if path.is_file() and not path.is_symlink())
 
 
-def _reader(path: str) -> Reader | None:
+def _reader(on_disk: Path, path: str) -> Reader | None:
     """`path` starts with a slash and the name of the sources' folder."""
     ending = extension(path)
     if "/shortcodes/" in path and _TEMPLATE_FOLDER.search(path) and ending in ("html", "md"):
         return _shortcode_mentions
     if ending in _TEMPLATE_EXTENSIONS or (is_page(path) and _TEMPLATE_FOLDER.search(path)):
         return template_mentions
-    if is_page(path) and "/content/" in path:  # Hugo takes pages in HTML too.
+    # Hugo, Jekyll and Eleventy take pages in HTML too.
+    if is_page(path) and ("/content/" in path or _starts_with(on_disk, _FRONT_MATTER_START)):
         return _html_document_mentions
     if ending in _COMPONENT_EXTENSIONS or _SCRIPT.search(path):
         return None if _NOT_SITE_CODE.search(path) else script_mentions
@@ -97,12 +123,12 @@ class SourceTree:
         self._unreadable: list[str] = []
         # Pages and style sheets, by their name: a generator may have copied them unchanged.
         self._static: dict[str, list[Path]] = {}
-        for path in _walk(root, site):
+        for path, is_finished in _walk(root, site):
             relative = path.relative_to(root).as_posix()
             self.files.add(relative)
             if is_page(relative) or extension(relative) == "css":
                 self._static.setdefault(path.name, []).append(path)
-            if reader := _reader(f"/{root.name}/{relative}"):
+            if not is_finished and (reader := _reader(path, f"/{root.name}/{relative}")):
                 self.add(relative, reader)
         for file, source, editions in PageMatcher(self._documents(), site, site_files).pairs():
             source.pages, source.editions = (*source.pages, file), editions
