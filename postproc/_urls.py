@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -107,7 +107,7 @@ def extension(path: str) -> str:
 
 
 def is_page(path: str) -> bool:
-    return path[-5:].lower().endswith(PAGE_EXTENSIONS)
+    return path.endswith(".html") or path[-5:].lower().endswith(PAGE_EXTENSIONS)
 
 
 def is_compressed_copy(path: str) -> bool:
@@ -245,10 +245,10 @@ def join(base: str, reference: str) -> str | None:
         return None
 
 
-def joiner(base: str) -> Callable[[str], str]:
-    """`join` for many references from one address. It raises ValueError for one that is not a URL."""
+def joiner(base: str) -> Callable[[Iterable[str]], list[str]]:
+    """`join` for many references from one address. It raises ValueError if one is not a URL."""
     add = can_ada.parse(base).__add__
-    return lambda reference: add(reference).href
+    return lambda references: [url.href for url in map(add, references)]
 
 
 def origin_of(address: str) -> str:

@@ -17,7 +17,7 @@ from postproc._links.baseline import BaselineFile
 from postproc._links.faults import LinkFault
 from postproc._links.judge import Judge
 from postproc._links.places import findings_for
-from postproc._links.scan import Batch, ScanSettings, holds_links, scan
+from postproc._links.scan import ScanSettings, SiteLinks, holds_links, scan
 from postproc._links.setting_hints import setting_hints
 from postproc._links.tally import checked_targets, tally
 from postproc._patterns import Globs
@@ -25,7 +25,7 @@ from postproc._redirects.plan import Plan
 from postproc._served.broken_rules import broken_host_rules
 from postproc._served.served_site import ServedSite, read_served_site
 from postproc._site.site import unreadable
-from postproc._urls import COMPRESSED_ENDINGS, folder_of, is_page
+from postproc._urls import COMPRESSED_ENDINGS, is_page
 from postproc._workers import Progress, Workers, no_progress
 
 
@@ -124,28 +124,30 @@ def check_links(served: ServedSite, options: CheckOptions, workers: Workers) -> 
     config, listing = served.config, served.listing
     exclude = Globs([*config.exclude, *site_globs(options.exclude, served.base)])
     ignore = Globs([*config.ignore, *site_globs(options.ignore, served.base)])
-    batches = _scan_site(served, workers, options.progress)
-    pages = {file: scanned.page for batch in batches for file, scanned in batch.files.items()}
+    links = _scan_site(served, workers, options.progress)
+    pages = links.pages
     plan = plan_for(served.with_pages(pages))
     site = plan.served.site
 
     judge = Judge(plan, ignore)
-    judge.judge_all(checked_targets(batches, site, exclude))
+    judge.judge_all(checked_targets(links, site, exclude))
     of_rules: list[LinkFault] = []
     offline: list[Finding] = []
     if options.external:
         from postproc._external.faults import judge_external
 
         of_rules, offline = judge_external(judge, options.progress)
-    faults, counts = tally(batches, judge, exclude)
+    faults, counts = tally(links, judge, exclude)
     if judge.is_on("orphan-page"):
         from postproc._links.orphans import orphan_faults
 
-        faults += orphan_faults(batches, plan, (exclude, ignore))
+        faults += orphan_faults(links, plan, (exclude, ignore))
     if not options.external or offline:
         counts["unchecked"] += _external_targets(plan, ignore)
     faults = [fault for fault in dict.fromkeys(faults + of_rules) if judge.is_on(fault.code)]
-    counts["pages"] = sum(is_page(file) and not exclude.match(file) for file in site.files)
+    counts["pages"] = (
+        sum(not exclude.match(file) for file in filter(is_page, site.files)) if exclude else site.page_count
+    )
     problems = {file: page.problem for file, page in pages.items() if page.problem} | listing.unreadable
     unread = [
         unreadable(listing, file, problem) for file, problem in sorted(problems.items()) if not exclude.match(file)
@@ -153,16 +155,18 @@ def check_links(served: ServedSite, options: CheckOptions, workers: Workers) -> 
     return CheckedLinks(plan, faults, counts, ignore, unread, offline)
 
 
-def _scan_site(served: ServedSite, workers: Workers, progress: Progress) -> list[Batch]:
+def _scan_site(served: ServedSite, workers: Workers, progress: Progress) -> SiteLinks:
     listing = served.listing
     # A folder's files stay together, since they share most of their links.
-    files = sorted((file for file in listing.files if holds_links(file, served.base)), key=lambda f: (folder_of(f), f))
+    files = sorted(
+        (file for file in listing.files if holds_links(file, served.base)), key=lambda file: file.rpartition("/")
+    )
     work = workers.batches(files)
-    batches = []
+    links = SiteLinks()
     for batch in workers.map(partial(scan, _scan_settings(served)), work):
-        batches.append(batch)
-        progress("reading pages", len(batches), len(work))
-    return batches
+        links.add(batch)
+        progress("reading pages", len(links.batches), len(work))
+    return links
 
 
 def _scan_settings(served: ServedSite) -> ScanSettings:

@@ -1,11 +1,11 @@
 """Decide, once for each distinct target, what a visitor would get."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
-from postproc._findings import level_of
+from postproc._findings import CODES, level_of
 from postproc._links.faults import Described, LinkFault, LinkVerdict, Problem, SiteCause, Skip
+from postproc._links.link_table import TargetReader
 from postproc._links.markup_checks import Remark, describe_remark
-from postproc._links.scan import TargetReader
 from postproc._patterns import Globs
 from postproc._redirects.plan import Plan
 from postproc._served.resolver import Hop, Landing
@@ -30,40 +30,48 @@ class Judge:
         # The targets on other sites, which start out unchecked.
         self.external: dict[str, Url] = {}
         self._omission = plan.served.omission
+        self._codes = {code for code in CODES if level_of(code, plan.served.config.severity) != "off"}
         self._router = plan.served.router if self.is_on("broken-on-click") else None
         self._targets = TargetReader(plan.served.base)
         self._faults: dict[tuple[str, object], LinkFault] = {}
         self._loops: dict[int, LinkFault | None] = {}
 
     def is_on(self, code: str) -> bool:
-        return level_of(code, self.plan.served.config.severity) != "off"
+        return code in self._codes
 
     def judge_all(self, targets: Iterable[str]) -> None:
-        address, page, anchors = None, None, None
+        address, page, file = "", None, None
+        anchors: Container[str] | None = None
         # Sorted, so that a page's fragments come together and the first spelling of a fault is always the same.
         for target in sorted(filter(None, targets)):
             before, _, fragment = target.partition("#")
             if before != address:
-                address, page = before, self._targets.url(before)
-                anchors = page and self._anchors_if_plain(page)
-            if page is None:
-                self.verdicts[target] = Skip.UNCHECKED
-            elif anchors is not None and (not fragment or fragment in anchors) and not self.ignore:
-                continue
-            elif verdict := self._judge(target, page._replace(fragment=fragment)):
+                address, page, anchors = before, self._targets.url(before), None
+                file = page and self._plain_file(page)
+            if file is not None:
+                if fragment and anchors is None:
+                    anchors = self._good_anchors(file)
+                if not fragment or (anchors is not None and fragment in anchors):
+                    continue
+            verdict = Skip.UNCHECKED if page is None else self._judge(target, page._replace(fragment=fragment))
+            if verdict is not None:
                 self.verdicts[target] = verdict
 
-    def _anchors_if_plain(self, url: Url) -> frozenset[str] | None:
-        """The anchors of a file that is served as it is: the common case, which needs no journey per fragment."""
-        landing = self.resolver.follow(url)
-        if landing.file is None or self._detour(url, landing) is not None:
+    def _plain_file(self, url: Url) -> str | None:
+        """The file, if it is served as it is. That is the common case, in which only the anchors need a look."""
+        if url.external or self.ignore:
             return None
-        anchors = self.site.anchors(landing.file)
-        return (
-            anchors - self.site.page(landing.file).repeated_anchors
-            if anchors and self.is_on("duplicate-anchor")
-            else anchors
-        )
+        file = self.resolver.step(url)
+        if isinstance(file, Hop):
+            landing = self.resolver.follow(url)
+            file = None if landing.last_hop else landing.file
+        return None if file and self._omission and self._omission.match(file) else file
+
+    def _good_anchors(self, file: str) -> frozenset[str]:
+        anchors = self.site.anchors(file)
+        if anchors and self.is_on("duplicate-anchor"):
+            return anchors - self.site.page(file).repeated_anchors
+        return anchors
 
     def fault(self, code: str, key: object, url: object, cause: SiteCause | Described) -> LinkFault:
         """The one fault for all links that have this code and key."""
@@ -84,7 +92,7 @@ class Judge:
         if url.external and self._targets.leaves_site(target):
             address = self.resolver.base.outside_address(url)
             return self.fault("outside-site", address, address, SiteCause(Problem.LEAVES_SITE, url))
-        if url.external and is_local_address(url.path) and self.is_on("local-url"):
+        if url.external and self.is_on("local-url") and is_local_address(url.path):
             return self.fault("local-url", url.path, url.path, SiteCause(Problem.LOCAL, url))
         if url.external:
             self.external[target] = url

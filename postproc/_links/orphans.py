@@ -5,14 +5,15 @@ from functools import cache
 
 from postproc._findings import Finding, Location
 from postproc._links.faults import Described, LinkFault
-from postproc._links.scan import Batch, TargetReader
+from postproc._links.link_table import TargetReader
+from postproc._links.scan import SiteLinks
 from postproc._patterns import Globs
 from postproc._redirects.plan import Plan
 from postproc._suggest import page_name
 from postproc._urls import INDEX_FILE, Url, is_page, paths_for
 
 
-def orphan_faults(batches: Iterable[Batch], plan: Plan, left_out: Iterable[Globs]) -> list[LinkFault]:
+def orphan_faults(links: SiteLinks, plan: Plan, left_out: Iterable[Globs]) -> list[LinkFault]:
     """A link from a sitemap or a feed does not count, since a reader cannot click it. One through a redirect does."""
     served, reader = plan.served, TargetReader(plan.served.base)
     site = served.site
@@ -23,11 +24,11 @@ def orphan_faults(batches: Iterable[Batch], plan: Plan, left_out: Iterable[Globs
         return url and plan.resolver.follow(url).file
 
     linked = {INDEX_FILE, file_reached("/")}
-    for batch in batches:
-        targets = batch.targets.unpack()
+    reached = [file_reached(target.partition("#")[0]) if target else None for target in links.targets]
+    for batch, indexes in links.batches:
         for file, scanned in batch.files.items():
             if is_page(file) and file in site.files:
-                linked |= {file_reached(targets[number].partition("#")[0]) for number in scanned.links} - {file}
+                linked |= {reached[indexes[number]] for number in scanned.links} - {file}
     faults = []
     for file in sorted(filter(is_page, site.files - linked)):
         is_left_out = any(globs.match(path) for globs in left_out for path in paths_for(file))

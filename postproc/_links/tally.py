@@ -1,13 +1,13 @@
 """Go from the verdict on each target back to the files that link to it."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
-from postproc._links.faults import LinkFault, LinkVerdict, Skip
+from postproc._links.faults import LinkFault, Skip
 from postproc._links.judge import Judge
-from postproc._links.scan import Batch, Scanned
+from postproc._links.scan import Batch, Scanned, SiteLinks
 from postproc._patterns import Globs
 from postproc._site.page import Page
 from postproc._site.site import Site
@@ -23,60 +23,70 @@ class Tally(NamedTuple):
     counts: Counter[str]
 
 
-def checked_targets(batches: Iterable[Batch], site: Site, exclude: Globs) -> set[str]:
-    targets: set[str] = set()
-    for batch in batches:
-        listed = batch.targets.unpack()
-        checked = [each for file, each in batch.files.items() if file in site.files and not exclude.match(file)]
-        if len(checked) == len(batch.files):
-            targets.update(listed)
-            continue
-        for scanned in checked:
-            targets.update(map(listed.__getitem__, scanned.links))
-    return targets
-
-
-def tally(batches: Iterable[Batch], judge: Judge, exclude: Globs) -> Tally:
-    counts: Counter[str] = Counter(links=0, ignored=0, unchecked=0)
-    faults: dict[LinkFault, None] = {}
-    for batch in batches:
-        judged = list(map(judge.verdicts.get, batch.targets.unpack()))
-        written = cache(batch.written_links)
+def checked_targets(links: SiteLinks, site: Site, exclude: Globs) -> Collection[str]:
+    """The targets of the files that are neither excluded nor postproc's own."""
+    if not exclude and all(batch.files.keys() <= site.files for batch, _ in links.batches):
+        return links.targets
+    used: set[int] = set()
+    for batch, indexes in links.batches:
         for file, scanned in batch.files.items():
-            if file not in judge.site.files:
+            if file in site.files and not exclude.match(file):
+                used.update(map(indexes.__getitem__, scanned.links))
+    return [target for target, index in links.targets.items() if index in used]
+
+
+def tally(links: SiteLinks, judge: Judge, exclude: Globs) -> Tally:
+    counter = _Counter(judge, exclude, links.targets)
+    for batch, indexes in links.batches:
+        counter.add_batch(batch, indexes)
+    return Tally(list(counter.faults), counter.counts)
+
+
+class _Counter:
+    def __init__(self, judge: Judge, exclude: Globs, targets: Collection[str]) -> None:
+        self.counts: Counter[str] = Counter(links=0, ignored=0, unchecked=0)
+        self.faults: dict[LinkFault, None] = {}
+        self._judge = judge
+        self._exclude = exclude
+        self._verdicts = list(map(judge.verdicts.get, targets))
+
+    def add_batch(self, batch: Batch, indexes: Sequence[int]) -> None:
+        verdicts = list(map(self._verdicts.__getitem__, indexes))
+        written = cache(batch.written_links)
+        total = ignored = unchecked = 0
+        for file, scanned in batch.files.items():
+            if file not in self._judge.site.files:
                 continue
-            if exclude.match(file):
-                counts["ignored"] += len(scanned.links) + scanned.settled + scanned.ignored
+            count = len(scanned.links) + scanned.settled + scanned.ignored
+            total += count
+            if self._exclude and self._exclude.match(file):
+                ignored += count
                 continue
-            counts["links"] += len(scanned.links) + scanned.settled
-            counts["ignored"] += scanned.ignored
-            for number, verdict in _verdicts_in(file, scanned, judged):
-                if isinstance(verdict, Skip):
-                    counts["links"] -= 1
-                    counts[verdict.value] += 1
-                else:
-                    verdict.uses.setdefault(file, []).append(written()(number))
-                    faults[verdict] = None
+            # Nearly all links work or lead to other sites, and these lines count those without a loop in Python.
+            found = list(filter(None, map(verdicts.__getitem__, scanned.links)))
+            skipped = found.count(Skip.IGNORED), found.count(Skip.UNCHECKED)
+            ignored += scanned.ignored + skipped[0]
+            unchecked += skipped[1]
+            if len(found) > sum(skipped):
+                for number, fault in _faults_in(file, scanned, verdicts):
+                    fault.uses.setdefault(file, []).append(written()(number))
+                    self.faults[fault] = None
             for remark in scanned.remarks:
-                if fault := judge.remark_fault(file, remark):
-                    fault.uses.setdefault(file, []).append(remark.link)
-                    faults[fault] = None
-    return Tally(list(faults), counts)
+                if remark_fault := self._judge.remark_fault(file, remark):
+                    remark_fault.uses.setdefault(file, []).append(remark.link)
+                    self.faults[remark_fault] = None
+        self.counts.update(links=total - ignored - unchecked, ignored=ignored, unchecked=unchecked)
 
 
-def _verdicts_in(
-    file: str, scanned: Scanned, judged: Sequence[LinkVerdict | None]
-) -> Iterator[tuple[int, LinkVerdict]]:
-    """The numbers of a file's links that have a verdict, which may depend on where the link stands."""
-    links, routed = scanned.links, scanned.routed
+def _faults_in(file: str, scanned: Scanned, verdicts: Sequence[object]) -> Iterator[tuple[int, LinkFault]]:
+    """The number of each faulty link of a file, and its fault, which may depend on where the link stands."""
+    links, routed, page = scanned.links, scanned.routed, scanned.page
+    is_special = page.refresh is not None or "404" in file
     for is_routed, numbers in ((True, links[:routed]), (False, links[routed:])) if routed else ((False, links),):
-        for number in filter(judged.__getitem__, numbers):
-            verdict = judged[number]
-            assert verdict is not None
-            if isinstance(verdict, Skip):
-                yield number, verdict
-            elif not _is_expected(verdict, file, scanned.page):
-                yield number, (is_routed and verdict.on_click) or verdict
+        for number in filter(verdicts.__getitem__, numbers):
+            fault = verdicts[number]
+            if isinstance(fault, LinkFault) and not (is_special and _is_expected(fault, file, page)):
+                yield number, (is_routed and fault.on_click) or fault
 
 
 def _is_expected(fault: LinkFault, file: str, page: Page) -> bool:

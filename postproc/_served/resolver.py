@@ -183,7 +183,7 @@ class Resolver:
         file, path = served
         routes = self.routes
         is_listed_page = routes.as_listed and file in routes.pages
-        if not is_listed_page and (match := self.hand_rules.answer(url.path, has_file=True)):
+        if self.hand_rules.routes and not is_listed_page and (match := self.hand_rules.answer(url.path, has_file=True)):
             return self._by_hand(url, match)
         if path != url.path:
             return Hop("host", url, Url(path))

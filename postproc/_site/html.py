@@ -22,6 +22,7 @@ _NAVIGATION = re.compile(r"location(?:\.href)?\s*=(?!=)|location\.(?:replace|ass
 _PAGE_MARK = re.compile(rb"""<meta\s[^<>]*name=["']?postproc["'\s>]""")
 _CLICKED = turbohtml.XPath("//a[not(@download) and (not(@target) or @target='' or @target='_self')]/@href")
 _NOT_CLICKED = turbohtml.XPath("//a[@download or (@target and @target!='' and @target!='_self')]/@href")
+_HTML = turbohtml.Namespace.HTML
 _IDS = turbohtml.XPath("//@id")
 _HREFS = turbohtml.XPath("//a/@href")
 
@@ -76,14 +77,14 @@ def read_refresh(meta: Element) -> tuple[bool, str] | None:
 
 def read_page(document: Document) -> Page:
     # A selector for one tag uses the document's index, so these cost far less than a walk.
-    title = next((each.text for each in document.select("title") if each.namespace is turbohtml.Namespace.HTML), "")
-    bases = [each for each in document.select("base[href]") if each.namespace is turbohtml.Namespace.HTML]
+    titles = [each.text for each in document.select("title") if each.namespace is _HTML]
+    bases = [each for each in document.select("base[href]") if each.namespace is _HTML]
     ids = cast("list[str]", _IDS(document))
-    ids += (name for each in document.select("a[name]") if (name := each.attr("name")) and name != each.attr("id"))
+    ids += [name for each in document.select("a[name]") if (name := each.attr("name")) and name != each.attr("id")]
     marked = document.select('meta[name="postproc"]') + document.select("script[data-postproc]")
     return Page(
         "\0".join(ids),
-        " ".join(title.split()),
+        " ".join(titles[0].split()) if titles else "",
         bases[0].attr("href") if bases else None,
         *_redirect(document),
         tuple(_marks(document, marked)) if marked else (),

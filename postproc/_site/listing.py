@@ -2,6 +2,7 @@
 
 import os
 from dataclasses import dataclass, field
+from operator import attrgetter
 from pathlib import Path
 
 from postproc._findings import Error
@@ -98,7 +99,7 @@ class _Walk:
                     self._pending.append((path + "/", behind_link))
                 elif not entry.is_file():
                     listing.others.add(path)
-                elif not TEMPORARY_NAME.fullmatch(entry.name):
+                elif not (path.endswith(".tmp") and TEMPORARY_NAME.fullmatch(entry.name)):
                     listing.files.add(path)
                 elif not behind_link:
                     listing.leftovers.append(path)
@@ -123,7 +124,7 @@ class _Walk:
 def _entries(listing: Listing, folder: str) -> list[os.DirEntry[str]]:
     try:
         with os.scandir(listing.on_disk(folder)) as entries:
-            return sorted(entries, key=lambda entry: entry.name)
+            return sorted(entries, key=attrgetter("name"))
     except OSError as problem:
         if not folder:
             raise Error(f"cannot read {listing.root}: {problem.strerror}") from None

@@ -1,5 +1,6 @@
 """A built site as the rest of the package sees it."""
 
+import io
 import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -18,10 +19,10 @@ _MARK_WORDS = (b"postproc", "postproc".encode("utf-16-le")[:-1])
 
 
 def read_file(path: str) -> bytes:
-    with open(path, "rb", buffering=0) as stream:
+    with io.FileIO(path) as stream:
         if os.fstat(stream.fileno()).st_size > _limits.PAGE_BYTES:
             raise OSError(0, f"it is over the limit of {_limits.PAGE_BYTES // _limits.MEGABYTE} MB")
-        return stream.read()
+        return stream.readall()
 
 
 def unreadable(listing: Listing, file: str, problem: str) -> Finding:
@@ -69,7 +70,8 @@ class Site:
         self.own_outputs = set(self._unchanged(self.record.sections.get("outputs", {}))) - reserved
         generated = self.own_pages | self.own_outputs
         # Neither does a link to one of those count.
-        generated |= {file for file in listing.files if listing.physical(file) in generated} if listing.links else set()
+        if generated and listing.links:
+            generated |= {file for file in listing.files if listing.physical(file) in generated}
         # The files that the generator, or a person, put there.
         self.files = listing.files - generated - reserved - {RECORD_NAME}
 
