@@ -1,6 +1,6 @@
 """How `check` grows with the site: check.py
 
-Or how it compares with lychee, which must be on PATH, on real sites: check.py SITE...
+Or how it compares with lychee, which must be on PATH, and with bare_loop.py on real sites: check.py SITE...
 """
 
 import statistics
@@ -43,9 +43,11 @@ def against_lychee(work: Path, sites: list[Path]) -> None:
     for site in sites:
         ours = median([*CHECK, site], work, (0, 1))
         theirs = median([*LYCHEE, "--root-dir", site, f"{site}/**/*.html"], work, (0, 2))
+        bare = median([sys.executable, Path(__file__).with_name("bare_loop.py").resolve(), site], work, (0,))
         ratios.append(theirs.seconds / ours.seconds)
         memory = f"{ours.megabytes / theirs.megabytes:.2f} of its memory"
-        print(f"{site.name:10} postproc {ours}   lychee {theirs}   {ratios[-1]:4.1f}x as fast, {memory}", flush=True)
+        print(f"{site.name:10} postproc {ours}   lychee {theirs}   {ratios[-1]:4.1f}x as fast, {memory}")
+        print(f"{'':10} the bare loop {bare}; postproc takes {ours.seconds / bare.seconds:.2f}x as long", flush=True)
     print(f"{statistics.geometric_mean(ratios):.1f}x by geometric mean")
 
 

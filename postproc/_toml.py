@@ -6,8 +6,6 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any, NamedTuple
 
-import tomli
-
 from postproc._findings import Finding, Location, invalid
 from postproc._text import SourceText
 
@@ -43,6 +41,8 @@ def _unquote(token: str) -> str:
     if token[0] not in "\"'":
         return token
     if "\\" in token or token.startswith(token[0] * 3):
+        import tomli
+
         return str(tomli.loads(f"k = {token}")["k"])
     return token[1:-1]
 
@@ -124,6 +124,10 @@ class TomlText(SourceText):
     """A TOML text that can point at its keys and values."""
 
     def parse(self) -> dict[str, Any]:
+        if not self.text:
+            return {}
+        import tomli
+
         try:
             return tomli.loads(self.text)
         except tomli.TOMLDecodeError as problem:
@@ -144,7 +148,7 @@ class TomlText(SourceText):
         return Finding("invalid-config", f"this is not valid TOML: {problem}", (place,), help=hint)
 
     def _scan(self) -> Iterator[tuple[Key, Span]]:
-        with suppress(IndexError, RecursionError, tomli.TOMLDecodeError):
+        with suppress(IndexError, RecursionError, ValueError):
             yield from _Scanner(self.text).document()
 
     @cached_property
@@ -161,7 +165,7 @@ class TomlText(SourceText):
     def _inside_quotes(self, start: int, end: int, label: str) -> Location:
         token = self.text[start:end]
         if re.fullmatch(r"""(["']).*\1""", token, re.DOTALL):
-            with suppress(tomli.TOMLDecodeError):
+            with suppress(ValueError):
                 quotes = 3 if token.startswith(token[0] * 3) else 1
                 start += quotes + len(token[quotes:]) - len(token[quotes:].lstrip("\r\n"))
                 return self.span(start, end - quotes, label, _unquote(token).strip())

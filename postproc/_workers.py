@@ -2,6 +2,7 @@
 
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -67,9 +68,13 @@ class Workers:
 
     def _start(self) -> None:
         import multiprocessing
+        import threading
 
         ours, theirs = multiprocessing.Pipe()
-        process = multiprocessing.Process(target=_serve, args=(theirs, ours), daemon=True)
+        # A fork starts at once, where Python 3.14's default would import everything again. Only threads make it unsafe.
+        can_fork = sys.platform == "linux" and threading.active_count() == 1
+        context = multiprocessing.get_context("fork") if can_fork else multiprocessing
+        process = context.Process(target=_serve, args=(theirs, ours), daemon=True)
         process.start()
         self._processes[ours] = process
         theirs.close()

@@ -102,7 +102,7 @@ def test_a_folder_that_cannot_be_listed_or_written_stops_apply(project, mode, wo
 def test_a_name_that_windows_would_misread(project, source):
     project.site(SITE, rules({source: "index.html", "auxiliary.html": "index.html"}))
     served = read_served_site(Path("site"), load_config(None))
-    assert plan_for(served).count == 2
+    assert plan_for(served).redirect_count == 2
     with pytest.raises(postproc.Error, match=r"redirects.toml:2: .*Windows") as raised:
         plan_for(replace(served, listing=replace(served.listing, has_windows_names=True)))
     assert len(raised.value.findings) == 1

@@ -1,17 +1,16 @@
 """The entry point, and the one place where failures become messages and exit statuses."""
 
 import gc
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 
 import click
 
-from postproc._cli.output import echo
 from postproc._findings import Error
 from postproc._limits import MEGABYTE
-from postproc._reports.text import printable
-from postproc._suggest import did_you_mean
 
 # Each command's module in this package, imported only when it is needed.
 _COMMANDS = {
@@ -37,7 +36,9 @@ class _Commands(click.Group):
         self, ctx: click.Context, args: list[str]
     ) -> tuple[str | None, click.Command | None, list[str]]:
         if args[0] not in _COMMANDS and not args[0].startswith("-") and not ctx.resilient_parsing:
-            ctx.fail(f"no such command {printable(args[0])!r}; {did_you_mean(args[0], _COMMANDS)}")
+            from postproc._suggest import did_you_mean
+
+            ctx.fail(f"no such command {args[0]!a}; {did_you_mean(args[0], _COMMANDS)}")
         return super().resolve_command(ctx, args)
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
@@ -69,6 +70,9 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _failed(message: str) -> int:
+    from postproc._cli.output import echo
+    from postproc._text import printable
+
     lines = "\n".join(map(printable, message.split("\n")))
     echo(f"{click.style('error', fg='red', bold=True)}: {lines}\n", to_stderr=True)
     return 2
@@ -80,5 +84,8 @@ def run() -> None:
     # Once glibc has freed a block this large it keeps freed memory, which spares each page's tree its page faults.
     bytes(8 * MEGABYTE)
     status = main()
-    gc.freeze()  # or the interpreter scans everything once more on its way out
-    sys.exit(status)
+    # Python would free every object on its way out, although the system takes the memory back at once.
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with suppress(OSError):
+            stream.flush()
+    os._exit(status)

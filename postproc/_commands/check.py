@@ -87,7 +87,8 @@ def run_check(root: Path, config: Config, options: CheckOptions) -> Report:
         notes = [*plan.served.notes, *_origin_note(plan.served)]
         if baseline is not None:
             result = baseline.compare(faults, plan.resolver, has_external=options.external and not links.offline)
-            faults, notes = result.new, baseline.notes(result)
+            faults = result.new
+            notes += baseline.notes(result)
             counts.update(baselined=result.known, fixed=len(result.fixed))
         notes += setting_hints(faults, plan.served, plan.resolver)
         findings = [
@@ -103,7 +104,7 @@ def run_check(root: Path, config: Config, options: CheckOptions) -> Report:
 
         findings, skipped = attach_sources(findings, options.sources, root, plan.served.listing.files)
         notes += skipped
-    report = make_report(findings, config.severity, strict=options.strict, redirects=plan.count, **counts)
+    report = make_report(findings, config.severity, strict=options.strict, redirects=plan.redirect_count, **counts)
     return replace(report, notes=tuple(notes), _command="check", _site=str(root))
 
 

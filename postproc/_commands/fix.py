@@ -74,7 +74,7 @@ def run_fix(root: Path, config: Config, options: FixOptions) -> Fixed:
     with closing(Workers(options.jobs)) as workers:
         links = check_links(served, CheckOptions(external=options.external, progress=options.progress), workers)
         plan = links.plan
-        counts = {"pages": links.counts["pages"], "links": links.counts["links"], "redirects": plan.count}
+        counts = {"pages": links.counts["pages"], "links": links.counts["links"], "redirects": plan.redirect_count}
         # With rules that contradict each other or the site, nobody knows where a link should lead.
         if contradictions := [finding for finding in plan.findings if CODES[finding.code].fixed]:
             report = make_report(contradictions, {}, strict=False, **counts, rewritten=0)

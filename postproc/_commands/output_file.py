@@ -3,20 +3,18 @@
 import os
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from postproc._config.load import DEFAULT_PATH, StrPath, load_config
 from postproc._config.model import Config
 from postproc._findings import Error
 from postproc._hosts.registry import all_hosts
 from postproc._record import RECORD_NAME
-from postproc._served.host_file_location import find_in_project
 from postproc._writer import present_content, write_file
 
 
-@dataclass(frozen=True, slots=True)
-class RunInputs:
+class RunInputs(NamedTuple):
     """What a command was given to read."""
 
     site: Path
@@ -25,8 +23,7 @@ class RunInputs:
     others: Iterable[Path | None] = ()
 
 
-@dataclass(frozen=True, slots=True)
-class OutputFile:
+class OutputFile(NamedTuple):
     """A file that may be written, and what it held when that was decided."""
 
     path: Path
@@ -68,6 +65,8 @@ def _is_earlier_output(content: bytes) -> bool:
 
 
 def _named_by(config: Config, site: Path, *, templates: bool) -> Iterator[Path]:
+    from postproc._served.host_file_location import find_in_project
+
     yield from filter(None, (config.host_file, config.external.cache))
     yield (config.host_file or config.path).with_name(RECORD_NAME)
     # Those of every host, since `--host` may name any.

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from postproc._findings import Location
 from postproc._hosts.model import Host
@@ -55,8 +56,7 @@ class PatternRule:
         return Rule(self.source.fill(values), self.target.fill(values), self.entry, expanded=True)
 
 
-@dataclass(frozen=True, slots=True)
-class TemplateOutput:
+class TemplateOutput(NamedTuple):
     """One `[[outputs]]` table: a file of the site that a template renders."""
 
     key: Key
@@ -80,8 +80,7 @@ class External:
     headers: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
 
 
-@dataclass(frozen=True, slots=True)
-class StatedSettings:
+class StatedSettings(NamedTuple):
     """How the config or the command line says that the site is served. `ServedSite` has what is in effect."""
 
     # The root of an unknown origin, unless `has_base`.

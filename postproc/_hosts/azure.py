@@ -4,7 +4,8 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from postproc._hosts.model import Host, InexpressibleError, JsonFormat, NativeRule, RuleLanguage, Wildcard
+from postproc._hosts.model import Host
+from postproc._hosts.rule_language import InexpressibleError, JsonFormat, NativeRule, RuleLanguage, Wildcard
 from postproc._hosts.syntax.json_rules import object_rule
 from postproc._hosts.syntax.shapes import HostRule, Parts, Route, Wild, merged, status_of, text_of
 from postproc._hosts.syntax.spelling import target_parts, with_or_without_slash
@@ -21,10 +22,10 @@ _TRAILING_SLASH: dict[str, dict[str, bool | None]] = {
 def _url_mapping(settings: UrlSettings) -> UrlMapping:
     if settings.trailing_slash is not None:
         endings = ALWAYS_SLASH if settings.trailing_slash else ALWAYS_BARE
-        return UrlMapping(page=endings, index=endings)
+        return UrlMapping(page=endings, folder=endings)
     if settings.clean_urls:
-        return UrlMapping(page=ALWAYS_BARE, index=ALWAYS_SLASH)
-    return UrlMapping(page=SLASH_DROPPED, index=AS_ASKED)
+        return UrlMapping(page=ALWAYS_BARE, folder=ALWAYS_SLASH)
+    return UrlMapping(page=SLASH_DROPPED, folder=AS_ASKED)
 
 
 def _read_settings(holder: dict[str, Any]) -> dict[str, bool | None]:

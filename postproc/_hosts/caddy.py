@@ -4,7 +4,8 @@ import re
 import zlib
 from collections.abc import Iterator, Sequence
 
-from postproc._hosts.model import FileContext, Host, NativeRule, NativeRules, RuleLanguage, TextFormat, Wildcard
+from postproc._hosts.model import Host
+from postproc._hosts.rule_language import FileContext, NativeRule, NativeRules, RuleLanguage, TextFormat, Wildcard
 from postproc._hosts.syntax.regex import as_url
 from postproc._hosts.syntax.shapes import HostRule, Parts, Route, Wild
 from postproc._hosts.syntax.spelling import (

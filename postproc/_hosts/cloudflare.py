@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from postproc._hosts.model import (
+from postproc._hosts.model import Host, Omission
+from postproc._hosts.rule_language import (
     FileContext,
-    Host,
     InexpressibleError,
     NativeRule,
-    Omission,
     RuleLanguage,
     TextFormat,
     Wildcard,
@@ -81,7 +80,7 @@ def _wildcard_entries(wildcard: Wildcard) -> list[str]:
 HOST = Host(
     "cloudflare",
     "Cloudflare",
-    lambda _: UrlMapping(page=ALWAYS_BARE, index=ALWAYS_SLASH, page_wins=(BARE,)),
+    lambda _: UrlMapping(page=ALWAYS_BARE, folder=ALWAYS_SLASH, page_wins=(BARE,)),
     rules=RuleLanguage(
         TextFormat(parse, after_exact=True),
         _exact_entries,

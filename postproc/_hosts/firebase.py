@@ -4,7 +4,8 @@ import json
 import re
 from typing import Any
 
-from postproc._hosts.model import Host, InexpressibleError, JsonFormat, NativeRule, Omission, RuleLanguage, Wildcard
+from postproc._hosts.model import Host, Omission
+from postproc._hosts.rule_language import InexpressibleError, JsonFormat, NativeRule, RuleLanguage, Wildcard
 from postproc._hosts.syntax.json_rules import object_rule
 from postproc._hosts.syntax.regex import from_origin, regex_shapes
 from postproc._hosts.syntax.routes import glob_shapes
@@ -36,12 +37,12 @@ _REFERENCE = re.compile(r":(\w+)(?:[*+]|\?(?=/|$))?", re.ASCII)
 
 def _url_mapping(settings: UrlSettings) -> UrlMapping:
     if not settings.clean_urls:
-        return UrlMapping(index=SLASH_DROPPED) if settings.trailing_slash is False else UrlMapping()
+        return UrlMapping(folder=SLASH_DROPPED) if settings.trailing_slash is False else UrlMapping()
     if settings.trailing_slash is None:
         page = Endings(bare=BARE, slash=None, file_name=BARE)
-        return UrlMapping(page, index=Endings(bare=BARE, slash=SLASH, file_name=BARE))
+        return UrlMapping(page, folder=Endings(bare=BARE, slash=SLASH, file_name=BARE))
     endings = ALWAYS_SLASH if settings.trailing_slash else ALWAYS_BARE
-    return UrlMapping(page=endings, index=endings)
+    return UrlMapping(page=endings, folder=endings)
 
 
 def _redirect(rule: HostRule, fields: dict[str, Any]) -> HostRule:

@@ -3,7 +3,15 @@
 import re
 from collections.abc import Iterator
 
-from postproc._hosts.model import FileContext, Host, InexpressibleError, NativeRule, RuleLanguage, TextFormat, Wildcard
+from postproc._hosts.model import Host
+from postproc._hosts.rule_language import (
+    FileContext,
+    InexpressibleError,
+    NativeRule,
+    RuleLanguage,
+    TextFormat,
+    Wildcard,
+)
 from postproc._hosts.syntax import redirects_file
 from postproc._hosts.syntax.shapes import HostRule
 from postproc._hosts.syntax.spelling import target_parts, with_or_without_slash

@@ -5,12 +5,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from postproc._findings import Finding, invalid
-from postproc._hosts.model import (
+from postproc._hosts.model import Host, Omission
+from postproc._hosts.rule_language import (
     FileContext,
-    Host,
     InexpressibleError,
     NativeRule,
-    Omission,
     RuleLanguage,
     TextFormat,
     Wildcard,
@@ -26,7 +25,7 @@ from postproc._toml import TomlText
 def _url_mapping(settings: UrlSettings) -> UrlMapping:
     """`clean_urls` is Pretty URLs, which is on by default."""
     if settings.clean_urls is False:
-        return UrlMapping(page=AS_ASKED, index=AS_ASKED, page_wins=(BARE, SLASH))
+        return UrlMapping(page=AS_ASKED, folder=AS_ASKED, page_wins=(BARE, SLASH))
     return UrlMapping(page=SLASH_DROPPED, page_wins=(BARE, SLASH))
 
 

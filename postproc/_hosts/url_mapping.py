@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Container
-from dataclasses import dataclass
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -53,14 +52,13 @@ class Served(NamedTuple):
     path: str
 
 
-@dataclass(frozen=True, slots=True)
-class UrlMapping:
+class UrlMapping(NamedTuple):
     """How one host, with its settings, finds the file for a path. The defaults are those of a bare web server."""
 
     # For `guide.html`.
     page: Endings = ONLY_BY_FILE_NAME
     # For `guide/index.html`.
-    index: Endings = SLASH_ADDED
+    folder: Endings = SLASH_ADDED
     # The spellings at which `guide.html` beats `guide/index.html`.
     page_wins: tuple[Spelling, ...] = ()
     # Whether any folder `guide/`, even one without an index, takes the URL `guide` from `guide.html`.
@@ -78,7 +76,7 @@ class UrlMapping:
     @property
     def serves_bare_folders(self) -> bool:
         """Whether `d/index.html` may be served at `d`. A site's root under a sub-path is such a folder too."""
-        return self.index.bare == BARE
+        return self.folder.bare == BARE
 
     def is_index(self, file: str) -> bool:
         return file[file.rfind("/") + 1 :] in self.index_files
@@ -92,7 +90,7 @@ class UrlMapping:
     def spellings(self, file: str) -> dict[str, str]:
         """Each path that reaches `file` when no other file is in the way, and the path at which it ends."""
         if self.is_index(file):
-            stem, endings = folder_of(file)[:-1], self.index
+            stem, endings = folder_of(file)[:-1], self.folder
         elif file.endswith(".html"):
             stem, endings = file.removesuffix(".html"), self.page
         else:
@@ -103,11 +101,13 @@ class UrlMapping:
 
     def address(self, file: str) -> str:
         """The path at which visitors see `file`, and from which its relative links start."""
+        if self.page.file_name is FILE_NAME and not self.pre_redirects and not self.is_index(file):
+            return file
         return self.spellings(file)[folder_of(file) if self.is_index(file) else file]
 
     def serve(self, path: str, files: Container[str]) -> Served | None:
         # Nearly every link names a file, and most hosts serve that where it was asked for.
-        if self.page.file_name is self.index.file_name is FILE_NAME and not self.pre_redirects and path in files:
+        if self.page.file_name is self.folder.file_name is FILE_NAME and not self.pre_redirects and path in files:
             return Served(path, path)
         served = self._look_up(self.normalised(path), files)
         if served is None or served.path == path:
@@ -124,7 +124,7 @@ class UrlMapping:
                 return Served(file, end)
         if self.shares_spellings and page == path + ".html" and self.is_index(page) and page in files:
             # A host that finds `guide.html` for `guide` finds `index.html` for `index` too.
-            return Served(page, path if self.index.file_name is FILE_NAME else self.spellings(page)[page])
+            return Served(page, path if self.folder.file_name is FILE_NAME else self.spellings(page)[page])
         return None
 
 

@@ -4,7 +4,8 @@ import json
 import re
 from typing import Any
 
-from postproc._hosts.model import Host, InexpressibleError, JsonFormat, NativeRule, RuleLanguage, Wildcard
+from postproc._hosts.model import Host
+from postproc._hosts.rule_language import InexpressibleError, JsonFormat, NativeRule, RuleLanguage, Wildcard
 from postproc._hosts.syntax.json_rules import object_rule
 from postproc._hosts.syntax.regex import from_origin, regex_shapes
 from postproc._hosts.syntax.routes import route_shapes
@@ -38,7 +39,7 @@ def _url_mapping(settings: UrlSettings) -> UrlMapping:
         routes.append((r"/\Z", ""))
     return UrlMapping(
         page=AS_ASKED if settings.clean_urls else ONLY_BY_FILE_NAME,
-        index=AS_ASKED,
+        folder=AS_ASKED,
         pre_redirects=tuple((re.compile(expression, re.ASCII), replacement) for expression, replacement in routes),
     )
 

@@ -7,9 +7,9 @@ from collections.abc import Callable, Iterable, Iterator
 from postproc._config.edit import NewRule
 from postproc._hosts import cloudflare, firebase, netlify, vercel
 from postproc._hosts.apache import parser as apache
-from postproc._hosts.model import FileContext, JsonFormat
 from postproc._hosts.nginx import parser as nginx
 from postproc._hosts.nginx.directives import all_within, read_directives
+from postproc._hosts.rule_language import FileContext, JsonFormat
 from postproc._hosts.syntax.json_rules import object_rule
 from postproc._hosts.syntax.shapes import HostRule, Route, UnconvertibleError, merged
 from postproc._importers.field_names import looks_like_url

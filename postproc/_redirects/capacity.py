@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from postproc._config.model import PatternRule, Rule
-from postproc._hosts.model import InexpressibleError, NativeRule, NativeRules, Wildcard
+from postproc._hosts.rule_language import InexpressibleError, NativeRule, NativeRules, Wildcard
 from postproc._patterns import starting_with
 from postproc._redirects.room import Room, cost_of, total_cost
 from postproc._redirects.rule_requests import RuleBuilder, RuleRequest, SpellingRule

@@ -1,25 +1,22 @@
 """How each redirect reaches visitors on the chosen host: by a rule of the host's own, by a page, or both."""
 
-import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from dataclasses import replace
+from typing import TYPE_CHECKING, NamedTuple
 
 from postproc._config.model import Config, PatternRule, Rule, entries_of
 from postproc._findings import Finding, counted
-from postproc._hosts.model import InexpressibleError, NativeRules
-from postproc._patterns import UrlPattern
 from postproc._redirects import hints
-from postproc._redirects.capacity import fit
 from postproc._redirects.claims import Claims
-from postproc._redirects.flatten import Redirect, with_final_target
-from postproc._redirects.rule_requests import RuleBuilder
-from postproc._redirects.wildcards import as_wildcard
-from postproc._served.host_file import HostFile
+from postproc._redirects.flatten import Redirect
+from postproc._redirects.outcome import Outcome
 from postproc._served.resolver import Resolver, Routes
 from postproc._served.served_site import ServedSite
 from postproc._served.wildcards import Wildcards
 from postproc._urls import Url, is_page
+
+if TYPE_CHECKING:
+    from postproc._hosts.rule_language import NativeRules
 
 _FALLBACK_HINT = 'nothing breaks; to accept this, set page-fallback = "off" under [severity]'
 _LIMIT_HINT = "change or remove the rule, or redirect this URL by other means"
@@ -30,7 +27,8 @@ class Delivery(NamedTuple):
 
     # The redirects that get a page, or a snippet in a page that stays.
     pages: list[Redirect]
-    native: NativeRules
+    # None if the host gets pages only.
+    native: "NativeRules | None"
     # The site as it will be served.
     resolver: Resolver
     findings: list[Finding]
@@ -48,25 +46,14 @@ def declared_routes(served: ServedSite, claims: Claims, wildcards: Sequence[Patt
     return Routes(pages, claims.sections, contested, outputs, wildcards=Wildcards(wildcards), as_listed=True)
 
 
-@dataclass(slots=True)
-class _Outcome:
-    pages: list[Redirect] = field(default_factory=list)
-    table: dict[str, Rule] = field(default_factory=dict)
-    native: NativeRules = field(default_factory=NativeRules)
-    wildcards: Wildcards = field(default_factory=Wildcards)
-    findings: list[Finding] = field(default_factory=list)
-    # By code and cause.
-    troubles: dict[tuple[str, str], list[Rule]] = field(default_factory=dict)
-    # The files of the redirects that a finding already says will not work.
-    failed: set[str] = field(default_factory=set)
-
-    def note(self, code: str, cause: str, rule: Rule) -> None:
-        self.troubles.setdefault((code, cause), []).append(rule)
-
-
 def deliver(served: ServedSite, declared: Resolver, redirects: Sequence[Redirect]) -> Delivery:
     config, host_file = served.config, served.host_file
-    outcome = _by_pages(config, redirects) if host_file is None else _natively(served, host_file, declared, redirects)
+    if host_file is None:
+        outcome = _by_pages(config, redirects)
+    else:
+        from postproc._redirects.native import deliver_natively
+
+        outcome = deliver_natively(served, host_file, declared, redirects)
     pages = _clear_of_each_other(declared, outcome.pages) if served.urls.shares_spellings else outcome.pages
     files_win = host_file is not None and host_file.language.file_wins == "always"
     routes = Routes(
@@ -87,8 +74,8 @@ def deliver(served: ServedSite, declared: Resolver, redirects: Sequence[Redirect
     return Delivery(pages, outcome.native, resolver, findings)
 
 
-def _by_pages(config: Config, redirects: Sequence[Redirect]) -> _Outcome:
-    outcome = _Outcome()
+def _by_pages(config: Config, redirects: Sequence[Redirect]) -> Outcome:
+    outcome = Outcome()
     for redirect in redirects:
         if redirect.exists and not redirect.sections:
             continue
@@ -97,51 +84,6 @@ def _by_pages(config: Config, redirects: Sequence[Redirect]) -> _Outcome:
         elif redirect.rule is not None:
             outcome.failed.add(redirect.file)
             outcome.findings.append(_needs_server(config, redirect.rule))
-    return outcome
-
-
-def _final_wildcard(builder: RuleBuilder, pattern: PatternRule) -> PatternRule:
-    """A fixed target is followed to its end, as an exact rule's is, if the host can send visitors there."""
-    if pattern.target.captures:
-        return pattern
-    rule = pattern.example_rule()
-    rule = builder.as_the_host_sends(with_final_target(rule, builder.declared.follow(rule.target)))
-    final = PatternRule(pattern.source, UrlPattern.exact(rule.target), rule.entry)
-    try:
-        builder.language.wildcard_entries(as_wildcard(final, builder.served))
-    except InexpressibleError:
-        return pattern
-    return final
-
-
-def _natively(served: ServedSite, host_file: HostFile, declared: Resolver, redirects: Sequence[Redirect]) -> _Outcome:
-    builder, title, language = RuleBuilder(served, host_file, declared, redirects), host_file.title, host_file.language
-    requests = list(builder.requests())
-    wildcards = [_final_wildcard(builder, pattern) for pattern in declared.routes.wildcards.patterns]
-    # A site that passes one plan's cap by itself must be on the next.
-    files = len(served.site.files) + len(served.config.outputs) + 1
-    cap = next((cap for cap in language.most_files if files <= cap), math.inf)
-    crowded = files + sum(not request.redirect.exists and not request.page_blocker for request in requests) > cap
-    fitted = fit(builder, requests, wildcards, without_pages=crowded)
-    outcome = _Outcome(table=fitted.table, native=fitted.rules, findings=builder.findings, failed=builder.conflicts)
-    outcome.wildcards = Wildcards(
-        wildcards, beat_pages=language.file_wins == "never", match_folders=language.star_matches_folder
-    )
-    for request in requests:
-        redirect = request.redirect
-        if redirect.exists:
-            outcome.pages += [redirect] if redirect.sections else []
-        elif request.rule_blocker is None and not redirect.sections:
-            outcome.pages += [] if request.skip_page or request.page_blocker or crowded else [redirect]
-        elif page_blocker := request.page_blocker or (files >= cap and f"a page would pass its limit of {cap:,} files"):
-            cause = request.rule_blocker or "never sees the fragment that a section rule needs"
-            outcome.note("host-limit", f"{title} {cause}, and {page_blocker}", request.rule)
-            outcome.failed.add(redirect.file)
-        else:
-            files += 1
-            outcome.pages.append(redirect)
-            if request.rule_blocker is not None:
-                outcome.note("page-fallback", f"{title} {request.rule_blocker}", request.rule)
     return outcome
 
 

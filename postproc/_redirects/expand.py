@@ -11,7 +11,6 @@ from postproc._findings import Finding, invalid
 from postproc._names import EmptyNameError
 from postproc._patterns import Pattern, PatternIndex
 from postproc._redirects.claims import serve_through_links
-from postproc._redirects.wildcards import choose_wildcards
 from postproc._served.served_site import ServedSite
 from postproc._urls import (
     DOWNLOAD_EXTENSIONS,
@@ -171,6 +170,16 @@ class _Expander:
         return self.served.urls.serve(rule.target.path, self.site.files) is not None
 
 
+def _choose_wildcards(
+    served: ServedSite, patterns: Collection[PatternRule]
+) -> tuple[list[PatternRule], dict[PatternRule, str]]:
+    if served.host_file is None or not patterns:
+        return [], {}
+    from postproc._redirects.wildcards import choose_wildcards
+
+    return choose_wildcards(served, served.host_file, patterns)
+
+
 def _folders_of(wildcards: Iterable[PatternRule]) -> list[str]:
     """A wildcard for `blog/*` leaves out the folder itself, which gets a rule as if it were a listed old URL."""
     return [folder for pattern in wildcards if (folder := pattern.source.path.folder)]
@@ -189,7 +198,7 @@ def expand(served: ServedSite, previous: Previous | None) -> Expansion:
         known, expander.work = len(unreadable), 0
         readable = [pattern for pattern in patterns if pattern not in unreadable]
         rules = expander.backwards(sorted(targets), readable)
-        wildcards, refused = choose_wildcards(served, unreadable) if unreadable else ([], {})
+        wildcards, refused = _choose_wildcards(served, unreadable)
         old_paths = [*(previous() if unreadable and previous else ()), *_folders_of(wildcards)]
         guessed = list(expander.forwards(old_paths))
         sources = {file_for(rule.source.path) for rule in guessed if not rule.source.fragment}

@@ -1,7 +1,7 @@
 """From a config and a site to the redirects that will stand, with every fault on the way."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from postproc._config.model import Config, PatternRule, Rule
 from postproc._findings import Finding, invalid
@@ -17,8 +17,7 @@ from postproc._site.site import Site
 from postproc._urls import Url, file_for, is_page
 
 
-@dataclass(frozen=True, slots=True)
-class Plan:
+class Plan(NamedTuple):
     """All that the config's redirects come to on one served site. Nothing has been rendered or written yet."""
 
     served: ServedSite
@@ -47,13 +46,13 @@ class Plan:
         return self.resolver.routes.wildcards.patterns
 
     @property
-    def count(self) -> int:
+    def redirect_count(self) -> int:
         return sum(1 for _ in self.rules) + len(self.wildcards)
 
     @property
     def summary(self) -> dict[str, int]:
         """The counts that every report has."""
-        return {"pages": self.served.site.page_count, "redirects": self.count}
+        return {"pages": self.served.site.page_count, "redirects": self.redirect_count}
 
 
 def plan_redirects(served: ServedSite, previous: Previous | None = None) -> Plan:

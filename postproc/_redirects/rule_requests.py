@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from postproc._config.model import Rule
 from postproc._findings import Finding
-from postproc._hosts.model import InexpressibleError, NativeRule
+from postproc._hosts.rule_language import InexpressibleError, NativeRule
 from postproc._redirects.flatten import Redirect
 from postproc._redirects.room import Cost, cost_of
 from postproc._served.hand_rules import Match

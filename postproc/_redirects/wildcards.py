@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from postproc._config.model import PatternRule
-from postproc._hosts.model import InexpressibleError, Wildcard
+from postproc._hosts.rule_language import InexpressibleError, Wildcard
 from postproc._patterns import Pattern, PatternIndex, starting_with
 from postproc._redirects.room import Room, cost_of
 from postproc._served.hand_rules import HandRoute, is_pattern
@@ -29,12 +29,9 @@ def as_wildcard(pattern: PatternRule, served: ServedSite) -> Wildcard:
 
 
 def choose_wildcards(
-    served: ServedSite, patterns: Iterable[PatternRule]
+    served: ServedSite, host_file: HostFile, patterns: Iterable[PatternRule]
 ) -> tuple[list[PatternRule], dict[PatternRule, str]]:
     """The patterns that the host can take, most specific first; and for each other one, why it cannot."""
-    host_file = served.host_file
-    if host_file is None:
-        return [], {}
     ordered = sorted(patterns, key=lambda pattern: -len(pattern.source.path.literals[0]))
     check = _Check(served, host_file, ordered)
     room = Room.left_in(host_file)

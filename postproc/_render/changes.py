@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from postproc._findings import Change, Error, invalid
-from postproc._hosts.model import NativeRules
+from postproc._hosts.rule_language import NativeRules
 from postproc._record import RECORD_NAME, Record, StoredRecord, digest, merge_records, render_record
 from postproc._redirects.plan import Plan
 from postproc._render.pages import render_files, root_of, section_hrefs
@@ -113,7 +113,7 @@ def _host_files(plan: Plan) -> list[tuple[HostFile, NativeRules]]:
         return files
     if served.host_file.fault is not None:
         raise invalid([served.host_file.fault])
-    return [*files, (served.host_file, plan.delivery.native)]
+    return [*files, (served.host_file, plan.delivery.native or NativeRules())]
 
 
 def _through_links(write: Write, plan: Plan) -> Write:

@@ -10,8 +10,9 @@ from pathlib import Path
 
 from postproc._config.model import Config
 from postproc._findings import Error, Finding
-from postproc._hosts.model import FileContext, Host, JsonFormat, NativeRules, RuleLanguage
+from postproc._hosts.model import Host
 from postproc._hosts.registry import all_hosts
+from postproc._hosts.rule_language import FileContext, JsonFormat, NativeRules, RuleLanguage
 from postproc._record import RECORD_NAME, Record, StoredRecord, digest, read_record
 from postproc._served.hand_rules import HandRules, WrittenRules
 from postproc._served.host_file_location import file_fault, find_host_file, find_in_project, is_all_ours, served_from
@@ -120,7 +121,7 @@ def read_host_file(config: Config, listing: Listing, base: Base) -> HostFile | N
 
 def read_published_host_file(host: Host, listing: Listing, base: Base, *, managed: bool) -> HostFile | None:
     """The host's file among the site's own, only to be followed."""
-    language = host.rules or host.followed_rules
+    language = host.rules or (host.followed_file.language() if host.followed_file else None)
     if language is None or language.file is None or language.file not in listing.files:
         return None
     reader = _Reader(listing, base, {}, managed)

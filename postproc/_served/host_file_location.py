@@ -5,7 +5,7 @@ from pathlib import Path
 
 from postproc._config.model import Config
 from postproc._findings import Error, Finding, invalid
-from postproc._hosts.model import JsonFormat, RuleLanguage
+from postproc._hosts.rule_language import JsonFormat, RuleLanguage
 from postproc._json import JsonText
 from postproc._record import read_record
 from postproc._served.json_file import digest_of

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 
-from postproc._hosts.model import JsonFormat
+from postproc._hosts.rule_language import JsonFormat
 from postproc._json import JsonNode, JsonText
 from postproc._record import digest
 from postproc._served.hand_rules import is_pattern

@@ -1,23 +1,27 @@
 """The one value that every command starts from, for an old release too."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from postproc._config.model import Config, StatedSettings
-from postproc._findings import Finding, invalid
 from postproc._generators import Router
 from postproc._hosts.model import Host, Omission
 from postproc._hosts.url_mapping import BARE, FILE_NAME, SLASH, UrlMapping, UrlSettings
 from postproc._served.hand_rules import HandRules
-from postproc._served.host_file import HostFile, read_further_rules, read_host_file, read_published_host_file
 from postproc._served.inference import Inferred, LinkStyle, SiteSample
 from postproc._served.resolver import Resolver, Routes
 from postproc._site.listing import Listing, list_site
 from postproc._site.page import Page
 from postproc._site.site import Site
 from postproc._urls import Base, Url, folder_of, is_index, is_page, page_stem
+
+if TYPE_CHECKING:
+    from postproc._served.host_file import HostFile
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,7 @@ class ServedSite:
 
     @cached_property
     def urls(self) -> UrlMapping:
-        return replace(self.host.url_mapping(self.settings), index_files=self.config.stated.index_files)
+        return self.host.url_mapping(self.settings)._replace(index_files=self.config.stated.index_files)
 
     @cached_property
     def site(self) -> Site:
@@ -65,12 +69,12 @@ class ServedSite:
     def resolver_with(self, routes: Routes) -> Resolver:
         return Resolver(self.site, self.urls, self.base, self.hand_rules, routes)
 
-    def with_pages(self, pages: Mapping[str, Page]) -> "ServedSite":
+    def with_pages(self, pages: Mapping[str, Page]) -> ServedSite:
         return replace(self, parsed_pages=pages)
 
-    def with_config(self, config: Config) -> "ServedSite":
+    def with_config(self, config: Config) -> ServedSite:
         """The same files under an edited config."""
-        return replace(_current_site(self.listing, self.sample, config), parsed_pages=self.parsed_pages)
+        return replace(_served_site(self.listing, self.sample, config), parsed_pages=self.parsed_pages)
 
     @property
     def router(self) -> Router | None:
@@ -136,7 +140,9 @@ class ServedSite:
 def read_served_site(root: Path, config: Config, *, is_old_release: bool = False) -> ServedSite:
     """An old release is taken as it was published: the config's redirects, and the project's, are not part of it."""
     listing = list_site(root)
-    return (_old_site if is_old_release else _current_site)(listing, SiteSample(listing), config)
+    return _served_site(
+        listing, SiteSample(listing), replace(config, saved=None) if is_old_release else config, is_old_release
+    )
 
 
 def _base_and_settings(stated: StatedSettings, sample: SiteSample) -> tuple[Base, UrlSettings]:
@@ -149,41 +155,14 @@ def _base_and_settings(stated: StatedSettings, sample: SiteSample) -> tuple[Base
     return base, settings
 
 
-def _current_site(listing: Listing, sample: SiteSample, config: Config) -> ServedSite:
+def _served_site(listing: Listing, sample: SiteSample, config: Config, is_old_release: bool = False) -> ServedSite:
     host = config.stated.host
     base, settings = _base_and_settings(config.stated, sample)
-    host_file = read_host_file(config, listing, base)
-    rule_file = host_file or read_published_host_file(host, listing, base, managed=config.exists)
-    hand_rules = HandRules.none()
-    if rule_file is not None:
-        _require_agreement(config, rule_file)
-        settings = _with_file_settings(settings, rule_file)
-        files = [rule_file.written, *read_further_rules(config, listing, rule_file.language)]
-        hand_rules = HandRules(files, rule_file.language, base)
+    host_file, hand_rules = None, HandRules.none()
+    if host.rules or (host.followed_file and host.followed_file.name in listing.files):
+        from postproc._served.host_setup import current_setup, old_setup
+
+        host_file, hand_rules, settings = (old_setup if is_old_release else current_setup)(
+            config, listing, base, settings
+        )
     return ServedSite(config, listing, base, host, settings, host_file, hand_rules, sample)
-
-
-def _old_site(listing: Listing, sample: SiteSample, config: Config) -> ServedSite:
-    host = config.stated.host
-    base, settings = _base_and_settings(config.stated, sample)
-    # A host file outside the folder holds today's rules, so only its settings count.
-    own_file = read_published_host_file(host, listing, base, managed=False)
-    if settings_file := own_file or read_host_file(config, listing, base):
-        settings = _with_file_settings(settings, settings_file)
-    hand_rules = own_file.hand_rules if own_file else HandRules.none()
-    return ServedSite(replace(config, saved=None), listing, base, host, settings, own_file, hand_rules, sample)
-
-
-def _with_file_settings(stated: UrlSettings, host_file: HostFile) -> UrlSettings:
-    """The host goes by the settings in its own file."""
-    return stated._replace(**{name: value for name, value in host_file.content.settings.items() if value is not None})
-
-
-def _require_agreement(config: Config, host_file: HostFile) -> None:
-    stated, found = config.stated.url_settings.given(), host_file.content.settings
-    for setting in sorted(found.keys() & stated.keys()):
-        if found[setting] != stated[setting]:
-            place = config.text.value(("site", setting), "the host will not do this")
-            message = f"`{setting}` disagrees with {host_file.path}"
-            hint = f"remove this line, or change the setting in {host_file.path}"
-            raise invalid([Finding("invalid-config", message, (place,), help=hint)])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 
 from postproc._findings import Finding, invalid
-from postproc._hosts.model import FileContext, NativeRules, RuleLanguage, TextFormat
+from postproc._hosts.rule_language import FileContext, NativeRules, RuleLanguage, TextFormat
 from postproc._served.hand_rules import is_pattern
 from postproc._text import SourceText, newline_of
 

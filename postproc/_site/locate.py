@@ -5,7 +5,6 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from html import escape
 from itertools import chain
 
 from postproc._findings import Location
@@ -61,7 +60,7 @@ def _in_other_file(name: str, data: bytes, wanted: Collection[WrittenLink]) -> I
 
 def _find(text: str, url: str, start: int, end: int) -> tuple[int, int] | None:
     """Where a URL is written, as it is or with HTML's escapes."""
-    for written in (url, escape(url, quote=False)):
+    for written in (url, url.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")):
         at = text.find(written, start, end)
         # Skip a match that is only the end of a longer URL.
         while at > start and text[at - 1] not in "(\"',=;:>[ \t\n":

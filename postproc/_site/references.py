@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Container, Iterator, Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -147,12 +148,16 @@ def _is_in_picture(element: Element) -> bool:
     return element.tag == "source" and element.closest("picture") is not None
 
 
+@lru_cache(maxsize=256)
+def _is_fetched_relation(rel: str) -> bool:
+    relations = set(rel.lower().split()) - {"preconnect", "dns-prefetch", "pingback", "profile", "webmention"}
+    return any(not relation.startswith("schema.") for relation in relations)
+
+
 def _is_fetched(element: Element) -> bool:
     tag = element.tag
     if tag == "link":
-        relations = set((element.attr("rel") or "").lower().split())
-        relations -= {"preconnect", "dns-prefetch", "pingback", "profile", "webmention"}
-        return any(not relation.startswith("schema.") for relation in relations)
+        return _is_fetched_relation(element.attr("rel") or "")
     if tag == "script":
         kind = (element.attr("type") or "").strip().lower()
         return kind in ("", "module") or "javascript" in kind or "ecmascript" in kind

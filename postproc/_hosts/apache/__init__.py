@@ -9,9 +9,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeVar
 
 from postproc._hosts.apache.parser import parse, turns_rewriting_on
-from postproc._hosts.model import (
+from postproc._hosts.model import Host
+from postproc._hosts.rule_language import (
     FileContext,
-    Host,
     InexpressibleError,
     NativeRule,
     NativeRules,

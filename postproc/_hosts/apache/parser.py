@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from postproc._hosts.model import FileContext
+from postproc._hosts.rule_language import FileContext
 from postproc._hosts.syntax.regex import as_url, from_origin, names_a_file, regex_shapes
 from postproc._hosts.syntax.shapes import (
     HostRule,

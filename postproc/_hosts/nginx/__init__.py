@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from postproc._hosts.model import (
+from postproc._hosts.model import Host
+from postproc._hosts.nginx.parser import is_outer_config, parse
+from postproc._hosts.rule_language import (
     FileContext,
-    Host,
     InexpressibleError,
     NativeRule,
     NativeRules,
@@ -13,7 +14,6 @@ from postproc._hosts.model import (
     TextFormat,
     Wildcard,
 )
-from postproc._hosts.nginx.parser import is_outer_config, parse
 from postproc._hosts.syntax.spelling import (
     as_typed,
     regex_of_bytes,

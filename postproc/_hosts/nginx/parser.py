@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from postproc._hosts.model import FileContext
 from postproc._hosts.nginx.directives import Directive, all_within, read_directives
 from postproc._hosts.nginx.servers import server_names, site_server
+from postproc._hosts.rule_language import FileContext
 from postproc._hosts.syntax.intersect import intersection
 from postproc._hosts.syntax.regex import as_url, from_origin, names_a_file, regex_shapes
 from postproc._hosts.syntax.shapes import (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from postproc._hosts.model import InexpressibleError, NativeRule, Wildcard
+from postproc._hosts.rule_language import InexpressibleError, NativeRule, Wildcard
 from postproc._hosts.syntax.shapes import HostRule, Shape, literal, parsed, routes_to, sequence, wild
 from postproc._hosts.syntax.spelling import target_parts, wildcard_target_parts
 from postproc._text import SourceText

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from postproc._hosts.model import InexpressibleError, Wildcard
+from postproc._hosts.rule_language import InexpressibleError, Wildcard
 from postproc._patterns import Pattern
 from postproc._urls import Url, encode, encode_loosely
 

@@ -1,0 +1,52 @@
+"""What a host's own files add to the config: hand-written rules, and URL settings."""
+
+from typing import NamedTuple
+
+from postproc._config.model import Config
+from postproc._findings import Finding, invalid
+from postproc._hosts.url_mapping import UrlSettings
+from postproc._served.hand_rules import HandRules
+from postproc._served.host_file import HostFile, read_further_rules, read_host_file, read_published_host_file
+from postproc._site.listing import Listing
+from postproc._urls import Base
+
+
+class HostSetup(NamedTuple):
+    """The file that holds postproc's rules, if any does; all hand-written rules; and the settings in effect."""
+
+    host_file: HostFile | None
+    hand_rules: HandRules
+    settings: UrlSettings
+
+
+def current_setup(config: Config, listing: Listing, base: Base, settings: UrlSettings) -> HostSetup:
+    host_file = read_host_file(config, listing, base)
+    rule_file = host_file or read_published_host_file(config.stated.host, listing, base, managed=config.exists)
+    if rule_file is None:
+        return HostSetup(None, HandRules.none(), settings)
+    _require_agreement(config, rule_file)
+    files = [rule_file.written, *read_further_rules(config, listing, rule_file.language)]
+    return HostSetup(host_file, HandRules(files, rule_file.language, base), _with_file_settings(settings, rule_file))
+
+
+def old_setup(config: Config, listing: Listing, base: Base, settings: UrlSettings) -> HostSetup:
+    """A host file outside an old release's folder holds today's rules, so only its settings count."""
+    own_file = read_published_host_file(config.stated.host, listing, base, managed=False)
+    if settings_file := own_file or read_host_file(config, listing, base):
+        settings = _with_file_settings(settings, settings_file)
+    return HostSetup(own_file, own_file.hand_rules if own_file else HandRules.none(), settings)
+
+
+def _with_file_settings(stated: UrlSettings, host_file: HostFile) -> UrlSettings:
+    """The host goes by the settings in its own file."""
+    return stated._replace(**{name: value for name, value in host_file.content.settings.items() if value is not None})
+
+
+def _require_agreement(config: Config, host_file: HostFile) -> None:
+    stated, found = config.stated.url_settings.given(), host_file.content.settings
+    for setting in sorted(found.keys() & stated.keys()):
+        if found[setting] != stated[setting]:
+            place = config.text.value(("site", setting), "the host will not do this")
+            message = f"`{setting}` disagrees with {host_file.path}"
+            hint = f"remove this line, or change the setting in {host_file.path}"
+            raise invalid([Finding("invalid-config", message, (place,), help=hint)])
