@@ -36,7 +36,7 @@ inputs:
     description: github for annotations; or json, sarif, junit, html or markdown, with output
     default: github
   output:
-    description: The file to write the report to; for fix, the diff
+    description: The file to write the report to
     default: ""
   summary:
     description: false to leave the job's summary alone
@@ -108,16 +108,12 @@ runs:
         [[ -z $OLD || $COMMAND == diff ]] || refuse "the input old needs command: diff"
         [[ -z $URL$WAIT || $COMMAND == verify ]] || refuse "the inputs url and wait need command: verify"
         [[ $SOURCES || $COMMAND != fix ]] || refuse "fix needs the input sources"
-        [[ $FORMAT == github || $COMMAND != fix ]] || refuse "fix prints a diff, and takes no input format"
         [[ $OUTPUT || $FORMAT == github ]] || refuse "this format needs the input output"
 
         scratch=$(mktemp -d "$RUNNER_TEMP/postproc-XXXXXX")
         report=${OUTPUT:-$scratch/report}
-        if [[ $COMMAND == fix ]]; then
-          args=(fix --dry-run)
-        else
-          args=("$COMMAND" "--format=$FORMAT" "--output=$report")
-        fi
+        args=("$COMMAND" "--format=$FORMAT" "--output=$report")
+        if [[ $COMMAND == fix ]]; then args+=(--dry-run); fi
         if [[ $CONFIG ]]; then args+=("--config=$CONFIG"); fi
         if [[ $SOURCES ]]; then args+=("--sources=$SOURCES"); fi
         if [[ $URL ]]; then args+=("--url=$URL"); fi
@@ -138,11 +134,7 @@ runs:
           "$POSTPROC" "${args[@]}" -- ${OLD:+"$OLD"} "$SITE" > "$scratch/out" 2> "$scratch/err" || status=$?
         cat "$scratch/out" "$scratch/err"
         printf '\n::%s::\n' "$token"
-        if [[ $COMMAND == fix ]]; then
-          if [[ $OUTPUT && $status -lt 2 ]]; then cp -- "$scratch/out" "$OUTPUT"; fi
-        elif [[ $FORMAT == github && -f $report ]]; then
-          cat -- "$report"
-        fi
+        if [[ $FORMAT == github && -f $report ]]; then cat -- "$report"; fi
 
         # The start of a file as a code block, in a fence that is longer than any in the text.
         code_block() {

@@ -132,7 +132,6 @@ def test_diff_writes_another_format(project, action):
         ({"old": "x"}, "needs command: diff"),
         ({"wait": "5"}, "need command: verify"),
         ({"command": "fix"}, "fix needs the input sources"),
-        ({"command": "fix", "sources": "docs", "format": "json"}, "takes no input format"),
         ({"summary": "no"}, "true or false"),
         ({"strict": "yes"}, "true or false"),
         ({"format": "sarif"}, "needs the input output"),
@@ -165,6 +164,18 @@ def test_verify_asks_the_deployed_site(project, action, serve):
     done = action(command="verify", site="site", url=url)
     assert done.returncode == 0
     assert "ok: checked 1 redirect against the live site" in done.stdout
+
+
+def test_fix_shows_its_diff_and_writes_nothing(project, action, summary):
+    source = "```\n<b>x</b>\n```\nRead [the guide](old.html) first.\n"
+    built = '<p>Read <a href="old.html">the guide</a> first.</p>'
+    project.site({"index.html": built, "new.html": page()}, rules({"old.html": "new.html"}))
+    project.write({"docs/index.md": source})
+    done = action(command="fix", site="site", sources="docs")
+    assert (done.returncode, project.read("docs/index.md")) == (1, source)
+    assert "1 link to rewrite: checked 2 pages and 1 link; would update 1 file" in done.stdout
+    (diff,) = (token.content for token in MarkdownIt().parse(summary.read_text()) if token.info == "diff")
+    assert diff.endswith(" ```\n-Read [the guide](old.html) first.\n+Read [the guide](new.html) first.\n")
 
 
 def test_the_summary_tells_of_the_findings_as_text(project, action, summary):

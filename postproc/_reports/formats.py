@@ -18,7 +18,7 @@ _START = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _LAST_LINE = re.compile(
-    r"(?:postproc: .*|ok|[\d,]+ (?:error|warning)s?(?:, [\d,]+ warnings?)?)(?:: (?:checked )?\d.*)?"
+    r"(?:postproc: .*|ok|[\d,]+ (?:errors?|warnings?|links? to rewrite)(?:, [\d,]+ warnings?)?)(?:: (?:checked )?\d.*)?"
 )
 
 

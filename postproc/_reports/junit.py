@@ -4,7 +4,7 @@ from collections import Counter
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from postproc._findings import Report
-from postproc._reports.annotations import explain, places_to_edit, repository_path, verdict
+from postproc._reports.annotations import changes_heading, explain, places_to_edit, repository_path, verdict
 from postproc._reports.text import printable
 
 # The only characters that `printable` lets through and XML forbids.
@@ -12,8 +12,9 @@ _NOT_XML = {0xFFFE: r"\ufffe", 0xFFFF: r"\uffff"}
 
 
 def render(report: Report) -> str:
-    # Only --strict fails a run that has no errors.
-    warnings_fail = not report.ok and not report.summary["errors"]
+    # A run that has no errors fails by --strict, or as a dry run of `fix` that would change files.
+    changes_fail = not report.ok and report._command == "fix --dry-run" and bool(report.changes)
+    warnings_fail = not (report.ok or report.summary["errors"] or changes_fail)
     suite = Element("testsuite", name="postproc")
     names: Counter[tuple[str, str]] = Counter()
     for finding in report.findings:
@@ -30,8 +31,12 @@ def render(report: Report) -> str:
         outcome = SubElement(case, "failure" if finding.severity == "error" or warnings_fail else "skipped")
         outcome.set("message", printable(finding.message))
         outcome.text = explain(finding, most_places=100)
+    if changes_fail:
+        case = SubElement(suite, "testcase", classname="postproc", name="links to rewrite")
+        failure = SubElement(case, "failure", message=changes_heading(report))
+        failure.text = "\n".join(printable(change.file) for change in report.changes)
     # Some readers take a file without test cases for a broken one.
-    if not report.findings:
+    if len(suite) == 0:
         SubElement(suite, "testcase", classname="postproc", name="no findings")
     counts = {
         "tests": str(len(suite)),

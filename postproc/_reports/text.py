@@ -108,12 +108,17 @@ def findings_text(report: Report, *, everything: bool = False) -> Iterator[str]:
 def _last_line(report: Report, dry_run: bool) -> str:
     summary = report.summary
     faults = [counted(summary[key], key[:-1]) for key in ("errors", "warnings") if summary[key]]
+    if dry_run and summary.get("rewritten"):
+        # These fail a dry run of `fix`, though they are no findings.
+        faults.insert(0, f"{counted(summary['rewritten'], 'link')} to rewrite")
     verdict = click.style(", ".join(faults) or "ok", fg="green" if report.ok else "red", bold=True)
     if report._command == "check":
         facts = (
             f"checked {counted(summary['pages'], 'page')} and {counted(summary['links'], 'link')}; "
             f"{summary['ignored']:,} ignored, {summary['unchecked']:,} left unchecked"
         )
+    elif report._command.startswith("fix"):
+        facts = f"checked {counted(summary['pages'], 'page')} and {counted(summary['links'], 'link')}"
     elif report._command == "verify":
         facts = f"checked {counted(summary['redirects'], 'redirect')} against the live site"
     elif summary["pages"]:

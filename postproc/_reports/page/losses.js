@@ -68,10 +68,10 @@ function drawLoss(finding) {
     make("div", { className: "others" },
       choiceButton(loss, REMOVED, "remove", "x", "Removed on purpose"), drawTypedTarget(loss)));
   const advice = make("div", { className: "advice" },
-    make("div", {}, drawHelp(finding), make("code", { className: "rule" })),
+    drawHelp(finding), make("code", { className: "rule" }),
     copyButton("Copy rule", () => ruleOf(loss, pickOf(loss) ?? { to: loss.candidates[0].url })));
   const card = make("article", { className: `loss ${finding.severity}`, tabIndex: -1, ariaLabel: loss.url },
-    make("div", { className: "sides" }, old, choices), drawChain(finding), drawEvidence(finding), advice);
+    make("div", { className: "sides" }, old, choices, advice), drawChain(finding), drawEvidence(finding));
   lossOfCard.set(card, loss);
   showPick(card);
   return card;
