@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from heapq import nsmallest
+from itertools import chain
 
 from postproc._moves import paths
 from postproc._moves.model import FEW, group
@@ -24,19 +25,19 @@ def find_compilations(entries: Mapping[str, ReleaseEntry]) -> set[str]:
         sample = others[:: len(others) // (2 * FEW) + 1]
         is_large = 2 * len(others) > len(under[folder]) and 3 * sizes[largest] >= sum(sizes[path] for path in others)
         if is_large and len(sample) >= _FEWEST_PAGES:
-            held = _all_triples(entries[largest])
-            repeated = sum(_is_repeated(entries[path], held) for path in sample)
+            probes = [_probes(entries[path]) for path in sample]
+            held = _held_by(entries[largest], set().union(*probes))
+            repeated = sum(2 * len(held & triples) > len(triples) for triples in probes)
             if repeated >= max(_FEWEST_PAGES, len(sample) / 2):
                 found.add(largest)
     return found
 
 
-def _all_triples(entry: ReleaseEntry) -> set[int]:
+def _probes(entry: ReleaseEntry) -> set[int]:
+    return set(nsmallest(_PROBES, entry.content.triples if entry.content else ()))
+
+
+def _held_by(entry: ReleaseEntry, probes: set[int]) -> set[int]:
     """Of an old page, only the sections' samples are dense enough to find another page in."""
-    triples = set(entry.content.triples if entry.content else ())
-    return triples.union(*(section.triples for section in entry.sections))
-
-
-def _is_repeated(entry: ReleaseEntry, held: set[int]) -> bool:
-    probes = nsmallest(_PROBES, entry.content.triples) if entry.content else ()
-    return 2 * len(held.intersection(probes)) > len(probes)
+    in_sections = chain.from_iterable(section.triples for section in entry.sections)
+    return probes.intersection(chain(entry.content.triples if entry.content else (), in_sections))

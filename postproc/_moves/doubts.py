@@ -38,36 +38,33 @@ def doubt_about(move: Move) -> str:
     """Empty if there is none."""
     if not _has_gained(move, move.candidate.to.path, move.candidate.evidence.text):
         return "it was there before"
-    if _changes_subject(move):
+    if not move.candidate.evidence.place and changes_subject(move.old, move.before, move.candidate.to.path, move.after):
         return "it may be about something else"
     if _was_split(move):
         return "another page has much of the text too"
     return ""
 
 
-def _has_gained(move: Move, path: str, share: float) -> bool:
-    """A page that held the lost text all along, or has hardly grown, is no successor."""
-    earlier = move.earlier(path)
+def has_gained(lost: Content, share: float, earlier: Content | None, after: Content) -> bool:
+    """Whether the `share` of the lost text is new on a page. Not if it held that all along, or has hardly grown."""
     if earlier is None:
         return True
-    lost, growth = move.before, move.releases.new_pages[path].size - earlier.size
     held_before = len(set(lost.triples).intersection(earlier.triples))
-    return 3 * held_before < len(lost.triples) and 2 * growth >= share * lost.size > 0
+    return 3 * held_before < len(lost.triples) and 2 * (after.size - earlier.size) >= share * lost.size > 0
 
 
-def _changes_subject(move: Move) -> bool:
+def _has_gained(move: Move, path: str, share: float) -> bool:
+    return has_gained(move.before, share, move.earlier(path), move.releases.new_pages[path])
+
+
+def changes_subject(old: str, before: Content, new: str, after: Content) -> bool:
     """One text about two things, as with "Using MySQL" and "Using SQLite", or the notes of two versions."""
-    before, after = move.before, move.after
-    if move.candidate.evidence.place:
-        return False
     if differ_in_numbers(before.title, after.title):
         return True
-    ours, theirs = subject_words(before.title, move.old), subject_words(after.title, move.candidate.to.path)
+    ours, theirs = subject_words(before.title, old), subject_words(after.title, new)
     # The old text dwelt on a word of its title, and the new one has another in its place.
-    dropped = any(
-        3 * uses_of(word, after.words) <= before.topic[word] and stems(word).isdisjoint(stems(" ".join(theirs)))
-        for word in before.topic
-    )
+    missing = [word for word in before.topic if stems(word).isdisjoint(stems(" ".join(theirs)))]
+    dropped = any(3 * uses_of(word, after.words) <= before.topic[word] for word in missing)
     return dropped and any(uses_of(word, after.words) for word in theirs if word not in ours)
 
 

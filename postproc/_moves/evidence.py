@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from math import fsum
+from operator import mul
 from statistics import median
 from typing import NamedTuple
 
@@ -12,7 +14,7 @@ from postproc._urls import Url
 # A candidate is worth showing from this score on, without what it gets for merely being new and near.
 PLAUSIBLE = 0.2
 # The best one is confident from this score on, if it is this far ahead of the next.
-CONFIDENT = 2.0
+CONFIDENT = 1.9
 LEAD = 0.4
 # The uniqueness of a page's title or of a one-word heading, which something unrelated may take next.
 PARTLY_UNIQUE = 0.3
@@ -41,10 +43,10 @@ class Evidence(NamedTuple):
     novelty: float
 
 
-WEIGHTS = Evidence(text=1.6, words=1.6, title=0.6, name=0.4, uniqueness=0.8, place=0.5, nearness=0.3, novelty=0.3)
+WEIGHTS = Evidence(text=1.8, words=1.6, title=0.6, name=0.4, uniqueness=0.8, place=0.5, nearness=0.3, novelty=0.3)
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Candidate:
     """A page or a section of the new release, as the successor of a lost one."""
 
@@ -58,7 +60,7 @@ class Candidate:
 
     @property
     def score(self) -> float:
-        return sum([weight * value for weight, value in zip(WEIGHTS, self.evidence, strict=True)])
+        return fsum(map(mul, WEIGHTS, self.evidence))
 
     @property
     def is_plausible(self) -> bool:

@@ -31,9 +31,17 @@ class Comparison:
         """One for the whole run, so it must know every section that a rule could turn into a loss."""
         sought = []
         for path, entry in self.releases.old.items():
-            kept = self._plan.served.site.anchors(path) if path in self.releases.new else frozenset()
+            kept = self._kept_anchors(path) if entry.sections else frozenset()
             sought += [section for section in entry.sections if not kept.issuperset(section.ids)]
         return SectionMatcher(self.releases, sure_moves(self._moves), sought)
+
+    def _kept_anchors(self, path: str) -> frozenset[str]:
+        """The anchors that an old page's visitors can reach, now or once its proposal is a rule."""
+        resolver = self._plan.resolver
+        landing = resolver.follow(Url(path))
+        if not landing.arrives and (best := self._moves.get(path, Match()).best):
+            landing = resolver.follow(best.to)
+        return resolver.site.anchors(landing.file) if landing.file and not landing.url.fragment else frozenset()
 
     def is_ignored(self, url: Url) -> bool:
         spellings = [url.path, *paths_for(file_for(url.path))]

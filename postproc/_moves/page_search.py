@@ -37,7 +37,7 @@ class PageSearch:
         for path in releases.new_compilations:
             del pages[path]
         self._phrases = Phrases(lost, releases.old_pages.values(), pages)
-        self._vocabulary = Vocabulary(lost, pages)
+        self._vocabulary = Vocabulary(lost, pages, pages)
         self._searched = pages
         self._titles = Wording([page.title for page in pages.values()])
         self._names = Wording(list(map(page_name, pages)))

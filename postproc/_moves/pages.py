@@ -1,6 +1,6 @@
 """Match the pages that are gone with new ones by their content.
 
-Pages that moved unchanged are settled first. For the rest: find candidates, weigh the evidence, and accept each
+Pages that moved nearly unchanged are settled first. For the rest: find candidates, weigh the evidence, and accept each
 clear winner. Those moves are then evidence for their neighbours, round by round.
 """
 
@@ -10,8 +10,8 @@ from dataclasses import replace
 from heapq import nlargest
 
 from postproc._moves import paths
-from postproc._moves.doubts import Move, doubt_about
-from postproc._moves.evidence import Candidate, is_clear, match_of, rank, reason_for, worth_showing
+from postproc._moves.doubts import Move, changes_subject, doubt_about, has_gained
+from postproc._moves.evidence import Candidate, Evidence, is_clear, match_of, rank, reason_for, worth_showing
 from postproc._moves.merges import section_for
 from postproc._moves.model import Match, Proposal, group
 from postproc._moves.page_search import PageSearch
@@ -21,6 +21,8 @@ from postproc._releases.model import Content
 from postproc._urls import Url, encode
 
 _ROUNDS = 4
+# The share of its text that such a page has kept. So little is missing that it cannot have been split.
+_HARDLY_EDITED = 0.8
 
 
 def match_pages(gone: Collection[str], releases: Releases) -> dict[str, Match]:
@@ -32,27 +34,28 @@ def match_pages(gone: Collection[str], releases: Releases) -> dict[str, Match]:
 
 
 def _unchanged(gone: Collection[str], releases: Releases) -> dict[str, Match]:
-    """Most pages move as they are. With a title and a text that no other page has, they need no weighing."""
-    ours, theirs = _by_identity(releases.old_pages), _by_identity(releases.new_pages)
-    lost = set(gone)
+    """Most pages move with few edits or none. With a title that no other page has, they need no search."""
+    ours, theirs = _by_own_title(releases.old_pages), _by_own_title(releases.new_pages)
     matches = {}
-    for identity, path in ours.items():
-        target = theirs.get(identity)
-        if path not in lost or target is None or target in releases.old:
+    for path in gone:
+        before = releases.old_pages[path]
+        target = theirs.get(before.title)
+        if before.title not in ours or target is None or target in releases.old or not before.triples:
             continue
-        if releases.trees.crossing(path, target) is Crossing.NONE:
-            matches[path] = Match(Proposal(Url(target), True, "same text and title", releases.new_pages[target].label))
+        after = releases.new_pages[target]
+        is_same = before.checksum == after.checksum
+        held = 1.0 if is_same else len(set(before.triples).intersection(after.triples)) / len(before.triples)
+        if held < _HARDLY_EDITED or releases.trees.crossing(path, target) is not Crossing.NONE:
+            continue
+        if is_same or not changes_subject(path, before, target, after):
+            reason = "same text and title" if is_same else f"same title; holds {held:.0%} of the text"
+            matches[path] = Match(Proposal(Url(target), True, reason, after.label))
     return matches
 
 
-def _by_identity(pages: Mapping[str, Content]) -> dict[tuple[str, int], str]:
+def _by_own_title(pages: Mapping[str, Content]) -> dict[str, str]:
     titles = Counter(page.title for page in pages.values())
-    texts = Counter(page.checksum for page in pages.values())
-    return {
-        (page.title, page.checksum): path
-        for path, page in pages.items()
-        if page.title and page.checksum and titles[page.title] == texts[page.checksum] == 1
-    }
+    return {page.title: path for path, page in pages.items() if page.title and titles[page.title] == 1}
 
 
 class _Matcher:
@@ -90,12 +93,20 @@ class _Matcher:
             is_complete = expected <= {candidate.to.path for candidate in known}
             candidates = known if is_complete else self.search.candidates(path, expected)
             for candidate in candidates:
-                is_new = self.earlier(candidate.to.path) is None
-                candidate.evidence = candidate.evidence._replace(place=0.0, novelty=is_new)
-                if is_new and candidate.to.path in expected:
-                    # It has the name that the page should have now, whatever the old one was.
-                    candidate.evidence = candidate.evidence._replace(place=1.0, name=1.0)
+                candidate.evidence = self.in_context(path, candidate, is_expected=candidate.to.path in expected)
             self.open[path] = rank(candidates)
+
+    def in_context(self, path: str, candidate: Candidate, *, is_expected: bool) -> Evidence:
+        evidence, earlier = candidate.evidence, self.earlier(candidate.to.path)
+        if earlier is None and is_expected:
+            # It has the name that the page should have now, whatever the old one was.
+            return evidence._replace(place=1.0, name=1.0, novelty=1.0)
+        if earlier is None:
+            return evidence._replace(place=0.0, novelty=1.0)
+        # A page that was there before is new as far as it has taken in the lost one.
+        before, after = self.releases.old_pages[path], self.releases.new_pages[candidate.to.path]
+        is_merged = has_gained(before, evidence.text, earlier, after)
+        return evidence._replace(place=0.0, novelty=evidence.text if is_merged else 0.0)
 
     def earlier(self, target: str) -> Content | None:
         """What a new page was in the old release, under this name or another."""

@@ -79,7 +79,6 @@ class SectionMatcher:
         }
         old_sections = (section for entry in releases.old.values() for section in entry.sections)
         self._phrases = Phrases(sought, old_sections, self._sections)
-        self._vocabulary = Vocabulary(sought, {place: part for place, part in self._sections.items() if part.words})
         self._by_anchor = group((anchor, place) for place, part in self._sections.items() for anchor in part.ids)
         self._by_heading = group((part.heading, place) for place, part in self._sections.items())
         self._overlap = Wording(list(map(_label, self._sections.values()))).overlap
@@ -88,21 +87,29 @@ class SectionMatcher:
         self._old_anchors = cache(lambda path: _anchors_of(releases.old[path].sections if path in releases.old else ()))
         self._earlier_anchors = cache(self._find_earlier_anchors)
         self._homes = cache(self._find_homes)
+        prose = {place: section for place, section in self._sections.items() if section.words}
+        # Most sections of a release are the same as before, and a rewritten one is not among those.
+        fresh = [place for place in prose if self._earlier_anchors(place.file).isdisjoint(prose[place].ids)]
+        self._vocabulary = Vocabulary(sought, prose, fresh)
 
     def match(self, lost: LostSection) -> Match:
-        ranked = rank(self.candidates(lost))
-        return match_of(worth_showing(ranked), confident=is_clear(ranked) and not ranked[0].doubt)
+        sections = self.candidates(lost)
+        ranked = rank(sections)
+        shown = worth_showing(ranked)
+        for candidate in shown:
+            _explain(candidate, lost.section, sections[candidate])
+        return match_of(shown, confident=is_clear(ranked) and not ranked[0].doubt)
 
-    def candidates(self, lost: LostSection) -> list[Candidate]:
+    def candidates(self, lost: LostSection) -> dict[Candidate, Section]:
         before, homes = lost.section, self._homes(lost.page, lost.landing)
         namesakes = self._namesakes(lost.page, before)
         places = self._in_homes(lost, homes).union(*namesakes)
         places.update(self._phrases.likeliest(before), self._vocabulary.likeliest(before))
-        unique = {found[0] for found in namesakes if len(found) == 1}
+        unique = dict.fromkeys((found[0] for found in namesakes if len(found) == 1), _uniqueness(before))
         shares = self._phrases.shares(before, places)
         likenesses = self._vocabulary.likenesses(before, [place for place in places if self._sections[place].words])
         usual = background(likenesses.values())
-        candidates = []
+        candidates = {}
         for place in places:
             after = self._sections[place]
             anchor = lost.anchor if lost.anchor in after.ids else after.ids[0]
@@ -111,14 +118,13 @@ class SectionMatcher:
                 words=max(0.0, likenesses.get(place, 0.0) - usual),
                 title=1.0 if _same_heading(before, after) else self._overlap(_label(before), _label(after)),
                 name=1.0 if _same_anchor(before, after) else self._overlap(lost.anchor, anchor),
-                uniqueness=_uniqueness(before) * (place in unique),
+                uniqueness=unique.get(place, 0.0),
                 place=place.file in homes,
                 nearness=paths.closeness(lost.page, place.file),
                 novelty=self._is_new(place, lost, homes),
             )
             crossing = Crossing.NONE if place.file in homes else self._releases.trees.crossing(lost.page, place.file)
-            candidates.append(Candidate(Url(place.file, fragment=encode(anchor)), _label(after), evidence, crossing))
-            _explain(candidates[-1], before, after)
+            candidates[Candidate(Url(place.file, fragment=encode(anchor)), _label(after), evidence, crossing)] = after
         return candidates
 
     def _namesakes(self, page: str, section: Section) -> list[list[_Place]]:
@@ -135,7 +141,10 @@ class SectionMatcher:
         over several of its sections.
         """
         heirs: Counter[str] = Counter()
+        kept = _anchors_of(self._releases.new[landing].sections if landing in self._releases.new else ())
         for section in self._releases.old[page].sections:
+            if not kept.isdisjoint(section.ids):
+                continue
             unique = {found[0].file for found in self._namesakes(page, section) if len(found) == 1}
             heirs.update(file for file in unique if self._earlier_anchors(file).isdisjoint(section.ids))
         files = {landing, self._moves.get(page, landing)}

@@ -12,10 +12,14 @@ from postproc._moves.model import FEW
 from postproc._releases.words import emphasis
 
 _Name = TypeVar("_Name", bound=Hashable)
+# Each search gives so many candidates.
+_LEADERS = 8
 # A word that more texts than this use still counts for their likeness, but finds no candidates.
 _MOST_USERS = 100
 # How rare a word is gets counted on at most this many texts.
-_RARITY_SAMPLE = 600
+_RARITY_SAMPLE = 400
+# A few huge pages would take most of the time, and their subject is plain long before this.
+_OPENING_BYTES = 12_000
 # A lost text's key words count for less and less. The one at this place counts half as much as the first.
 _HALF_RANK = 10
 # Counted as not found, so that one or two phrases cannot stand for a whole text.
@@ -37,7 +41,7 @@ class Phrases(Generic[_Name]):
 
     def __init__(self, lost: Iterable[Text], old: Iterable[Text], new: Mapping[_Name, Text]) -> None:
         wanted = {triple for text in lost for triple in text.triples}
-        self._old_uses = Counter(chain.from_iterable(wanted.intersection(text.triples) for text in old))
+        self._old_uses = Counter(filter(wanted.__contains__, chain.from_iterable(text.triples for text in old)))
         self._holders: dict[int, Collection[_Name]] = {}
         for name, text in new.items():
             # Nearly every triple has one holder, and they can all share this tuple.
@@ -73,14 +77,15 @@ class Phrases(Generic[_Name]):
 class Vocabulary(Generic[_Name]):
     """TF-IDF over the new texts, which finds a text that was rewritten."""
 
-    def __init__(self, lost: Iterable[Text], new: Mapping[_Name, Text]) -> None:
+    def __init__(self, lost: Iterable[Text], new: Mapping[_Name, Text], searched: Iterable[_Name]) -> None:
+        """Any new text can be compared with a lost one, but only those in `searched` can be found."""
         self._texts = new
         self._vectors: dict[_Name, dict[bytes, float]] = {}
         self._wanted = {word for text in lost for word in text.words.split()}
         self._users: dict[bytes, list[_Name]] = {}
         rare = set(self._wanted)
-        for name, text in new.items() if rare else ():
-            for word in rare.intersection(text.words.split()):
+        for name in searched if rare else ():
+            for word in rare.intersection(_opening(new[name])):
                 users = self._users.setdefault(word, [])
                 users.append(name)
                 if len(users) > _MOST_USERS:
@@ -89,7 +94,7 @@ class Vocabulary(Generic[_Name]):
 
         texts = list(new.values())
         sample = texts[:: len(texts) // _RARITY_SAMPLE + 1] if self._wanted else []
-        frequency = Counter(chain.from_iterable(set(text.words.split()) for text in sample))
+        frequency = Counter(chain.from_iterable(set(_opening(text)) for text in sample))
         self._rarest = log(len(sample) + 2)
         self._rarities = {word: log((len(sample) + 1) / count) for word, count in frequency.items()}
 
@@ -100,7 +105,7 @@ class Vocabulary(Generic[_Name]):
     def _vector(self, name: _Name) -> dict[bytes, float]:
         """Scaled to a length of 1, and then cut down to the words that will be asked for."""
         if name not in self._vectors:
-            uses = Counter(self._texts[name].words.split())
+            uses = Counter(_opening(self._texts[name]))
             rarities = map(self._rarities.get, uses, repeat(self._rarest))
             weights = dict(zip(uses, map(mul, map(emphasis, uses.values()), rarities), strict=True))
             length = hypot(*weights.values())
@@ -127,6 +132,10 @@ class Vocabulary(Generic[_Name]):
         }
 
 
+def _opening(text: Text) -> list[bytes]:
+    return text.words[:_OPENING_BYTES].split()
+
+
 def _leaders(totals: Mapping[_Name, float]) -> list[_Name]:
     # A set's order differs from run to run, so the name settles a tie.
-    return [name for _, name in nlargest(FEW, [(total, name) for name, total in totals.items()])]
+    return [name for _, name in nlargest(_LEADERS, [(total, name) for name, total in totals.items()])]

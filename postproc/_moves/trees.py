@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from enum import Enum, auto
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 
 from postproc._moves import paths
@@ -50,10 +50,11 @@ class Trees:
     def __init__(self, old: Mapping[str, ReleaseEntry], new: Mapping[str, ReleaseEntry]) -> None:
         self._old_entries, self._new_entries = old, new
         self._old, self._new = _Folders(old), _Folders(new)
+        self.crossing = lru_cache(maxsize=1 << 14)(self._crossing)
         self._between = cache(self._between_folders)
         self._are_parallel = cache(self._repeat_each_other)
 
-    def crossing(self, old: str, new: str) -> Crossing:
+    def _crossing(self, old: str, new: str) -> Crossing:
         if self._changes_language(old, new):
             return Crossing.TO_OTHER_TREE
         ours, theirs = paths.in_folder(old)[:-1], paths.in_folder(new)[:-1]

@@ -34,8 +34,8 @@ PAGE_KEY_WORDS = 32
 SECTION_KEY_WORDS = 10
 # A page has named its subject by then.
 _OPENING_BYTES = 8000
-_OPENING_WORDS = 2000
-_SECTION_OPENING_WORDS = 400
+_OPENING_WORDS = 1200
+_SECTION_OPENING_WORDS = 250
 
 _NEVER_CONTENT = (
     "script, style, template, noscript, nav, footer, button, [role=navigation], [role=search], [role=contentinfo], "
