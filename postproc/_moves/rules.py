@@ -116,6 +116,9 @@ def _misdirected(wanted: dict[Url, _Wanted], comparison: Comparison, before: Pla
         return landing.place.file if landing.arrives else None
 
     yield from (source for source, (target, _) in wanted.items() if end(after, source) != end(after, target))
+    if all(source.fragment for source in wanted):
+        # A section's rule is never part of a pattern.
+        return
     files = {file_for(source.path) for source in wanted}
     for path in {*comparison.releases.old, *(redirect.file for redirect in before.redirects)}:
         url = Url(path)

@@ -57,8 +57,8 @@ def _bare(anchor: str) -> str:
 
 
 def _keys(section: Section) -> set[object]:
-    """What a section may keep when it moves: its heading or a word of it, and its anchors in any spelling."""
-    return {section.heading, *stems(section.label), *map(_bare, section.ids)} - {0, ""}
+    """What a section may keep when it moves: its heading, and its anchors in any spelling."""
+    return {section.heading, *map(_bare, section.ids)} - {0, ""}
 
 
 def _anchors_of(sections: Iterable[Section]) -> set[str]:
@@ -157,7 +157,7 @@ class SectionMatcher:
         for file in homes:
             keys = _keys(lost.section) | {_bare(self._near(file).find(lost.anchor) or "")}
             if not lost.section.is_definition:
-                keys.add(_NEW)
+                keys |= {_NEW, *stems(lost.section.label)}
             groups += [self._in_page(file).get(key, []) for key in keys]
         return {place for found in groups if len(found) <= 2 * FEW for place in found}
 
@@ -166,7 +166,7 @@ class SectionMatcher:
         for number, section in enumerate(self._releases.new[file].sections):
             keys = _keys(section)
             if not section.is_definition and self._earlier_anchors(file).isdisjoint(section.ids):
-                keys.add(_NEW)
+                keys |= {_NEW, *stems(section.label)}
             pairs += [(key, _Place(file, number)) for key in keys]
         return group(pairs)
 

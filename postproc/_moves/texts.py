@@ -17,7 +17,7 @@ _LEADERS = 8
 # A word that more texts than this use still counts for their likeness, but finds no candidates.
 _MOST_USERS = 100
 # How rare a word is gets counted on at most this many texts.
-_RARITY_SAMPLE = 400
+_RARITY_SAMPLE = 300
 # A few huge pages would take most of the time, and their subject is plain long before this.
 _OPENING_BYTES = 12_000
 # A lost text's key words count for less and less. The one at this place counts half as much as the first.
@@ -80,10 +80,10 @@ class Vocabulary(Generic[_Name]):
     def __init__(self, lost: Iterable[Text], new: Mapping[_Name, Text], searched: Iterable[_Name]) -> None:
         """Any new text can be compared with a lost one, but only those in `searched` can be found."""
         self._texts = new
-        self._vectors: dict[_Name, dict[bytes, float]] = {}
-        self._wanted = {word for text in lost for word in text.words.split()}
+        self._vectors: dict[_Name, tuple[Counter[bytes], float]] = {}
+        wanted = {word for text in lost for word in text.words.split()}
         self._users: dict[bytes, list[_Name]] = {}
-        rare = set(self._wanted)
+        rare = set(wanted)
         for name in searched if rare else ():
             for word in rare.intersection(_opening(new[name])):
                 users = self._users.setdefault(word, [])
@@ -93,7 +93,7 @@ class Vocabulary(Generic[_Name]):
                     rare.remove(word)
 
         texts = list(new.values())
-        sample = texts[:: len(texts) // _RARITY_SAMPLE + 1] if self._wanted else []
+        sample = texts[:: len(texts) // _RARITY_SAMPLE + 1] if wanted else []
         frequency = Counter(chain.from_iterable(set(_opening(text)) for text in sample))
         self._rarest = log(len(sample) + 2)
         self._rarities = {word: log((len(sample) + 1) / count) for word, count in frequency.items()}
@@ -102,14 +102,12 @@ class Vocabulary(Generic[_Name]):
         ranked = enumerate(lost.words.split())
         return {word: self._rarities.get(word, self._rarest) / (1 + rank / _HALF_RANK) for rank, word in ranked}
 
-    def _vector(self, name: _Name) -> dict[bytes, float]:
-        """Scaled to a length of 1, and then cut down to the words that will be asked for."""
+    def _vector(self, name: _Name) -> tuple[Counter[bytes], float]:
+        """How often the text uses each word, and the length of its vector of weights."""
         if name not in self._vectors:
             uses = Counter(_opening(self._texts[name]))
             rarities = map(self._rarities.get, uses, repeat(self._rarest))
-            weights = dict(zip(uses, map(mul, map(emphasis, uses.values()), rarities), strict=True))
-            length = hypot(*weights.values())
-            self._vectors[name] = {word: weights[word] / length for word in self._wanted.intersection(weights)}
+            self._vectors[name] = uses, hypot(*map(mul, map(emphasis, uses.values()), rarities))
         return self._vectors[name]
 
     def likeliest(self, lost: Text) -> list[_Name]:
@@ -124,12 +122,14 @@ class Vocabulary(Generic[_Name]):
         query = self._query(lost)
         if not query:
             return dict.fromkeys(names, 0.0)
-        length = hypot(*query.values())
-        vectors = ((name, self._vector(name)) for name in names)
-        return {
-            name: sum([weight * vector[word] for word, weight in query.items() if word in vector]) / length
-            for name, vector in vectors
-        }
+        query_length = hypot(*query.values())
+        weights = {word: weight * self._rarities.get(word, self._rarest) for word, weight in query.items()}
+        likenesses = {}
+        for name in names:
+            uses, length = self._vector(name)
+            product = sum([weight * emphasis(uses[word]) for word, weight in weights.items() if word in uses])
+            likenesses[name] = product and product / (length * query_length)
+        return likenesses
 
 
 def _opening(text: Text) -> list[bytes]:

@@ -25,6 +25,7 @@ class Wording:
         sample = texts[:: len(texts) // _SAMPLE + 1]
         uses = Counter(stem for text in sample for stem in stems(text))
         self._weights = {stem: 1 - log(count) / log(len(sample) + 1) for stem, count in uses.items()}
+        self._weight = lru_cache(maxsize=1 << 14)(self._total_weight)
 
     def overlap(self, one: str, other: str) -> float:
         """1 for the same words, 0 for none in common. Squared, since one word in common says very little."""
@@ -33,5 +34,5 @@ class Wording:
             return 0.0
         return (2 * self._weight(ours & theirs) / (self._weight(ours) + self._weight(theirs))) ** 2
 
-    def _weight(self, words: frozenset[str]) -> float:
+    def _total_weight(self, words: frozenset[str]) -> float:
         return fsum(self._weights.get(word, 1.0) for word in words)

@@ -34,8 +34,8 @@ PAGE_KEY_WORDS = 32
 SECTION_KEY_WORDS = 10
 # A page has named its subject by then.
 _OPENING_BYTES = 8000
-_OPENING_WORDS = 1200
-_SECTION_OPENING_WORDS = 250
+_OPENING_WORDS = 1000
+_SECTION_OPENING_WORDS = 200
 
 _NEVER_CONTENT = (
     "script, style, template, noscript, nav, footer, button, [role=navigation], [role=search], [role=contentinfo], "
@@ -58,6 +58,7 @@ class Shared(NamedTuple):
     titles: frozenset[str]
     # The more pages use a word, the nearer its weight is to 0.
     words: Mapping[bytes, float]
+    stop_words: frozenset[bytes]
 
 
 class _Part(NamedTuple):
@@ -179,6 +180,7 @@ def find_shared(documents: Iterable[Document]) -> Shared:
         frozenset(triple for triple, count in triples.items() if count >= max(4, 0.4 * pages)),
         frozenset(title for title, count in titles.items() if count >= max(3, 0.8 * pages)),
         {word: 1 - log(count) / log(pages + 1) for word, count in words.items() if count > 1},
+        frozenset(word for word, count in words.items() if count >= max(4, 0.5 * pages)),
     )
 
 
@@ -223,7 +225,7 @@ def _sample(
         if section.is_title:
             # It is never lost by itself, so nothing has to be found from it.
             return section._replace(label="", triples=lowest(start, end, SECTION_SAMPLE))
-        keys = key_words(opening, shared.words, SECTION_KEY_WORDS)
+        keys = key_words(opening, shared.words, shared.stop_words, SECTION_KEY_WORDS)
         return section._replace(triples=lowest(start, end, SECTION_SAMPLE), words=keys)
 
     opening = content.words[:_OPENING_BYTES]
@@ -231,7 +233,7 @@ def _sample(
     content = content._replace(
         topic={word: count for word, count in uses if count},
         triples=lowest(0, len(words), PAGE_SAMPLE),
-        words=key_words(words[:_OPENING_WORDS], shared.words, PAGE_KEY_WORDS),
+        words=key_words(words[:_OPENING_WORDS], shared.words, shared.stop_words, PAGE_KEY_WORDS),
     )
     return ReleaseEntry(content, tuple(map(sampled_section, parts, _openings(words, parts))))
 

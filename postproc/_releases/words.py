@@ -7,7 +7,7 @@ from array import array
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from functools import cache
-from itertools import islice, repeat
+from itertools import filterfalse, islice, repeat
 from math import log
 from operator import mul
 from zlib import crc32
@@ -82,12 +82,12 @@ def emphasis(uses: int) -> float:
     return 1 + log(uses)
 
 
-def key_words(words: Sequence[bytes], common: Mapping[bytes, float], count: int) -> bytes:
+def key_words(words: Sequence[bytes], common: Mapping[bytes, float], stop_words: frozenset[bytes], count: int) -> bytes:
     """The words that a text uses much and the rest of its site little, the most telling first.
 
-    `common` has a weight below 1 for the words that other pages use too.
+    `common` has a weight below 1 for the words that other pages use too. Most pages use the `stop_words`.
     """
-    uses = Counter(words)
+    uses = Counter(filterfalse(stop_words.__contains__, words))
     # This runs for each section of a release, and `map` takes half the time of a loop.
     weights = dict(zip(uses, map(mul, map(emphasis, uses.values()), map(common.get, uses, repeat(1.0))), strict=True))
     ranked = sorted(weights, key=weights.__getitem__, reverse=True)
