@@ -2,7 +2,6 @@
 
 import os
 import signal
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
@@ -15,6 +14,7 @@ if TYPE_CHECKING:
 
 _Batch = TypeVar("_Batch")
 _Result = TypeVar("_Result")
+_LINUX_THREADS = "/proc/self/task"
 
 # What is being done, how many are done, and of how many.
 Progress = Callable[[str, int, int], None]
@@ -68,12 +68,9 @@ class Workers:
 
     def _start(self) -> None:
         import multiprocessing
-        import threading
 
         ours, theirs = multiprocessing.Pipe()
-        # A fork starts at once, where Python 3.14's default would import everything again. Only threads make it unsafe.
-        can_fork = sys.platform == "linux" and threading.active_count() == 1
-        context = multiprocessing.get_context("fork") if can_fork else multiprocessing
+        context = multiprocessing.get_context("fork") if _can_fork() else multiprocessing
         process = context.Process(target=_serve, args=(theirs, ours), daemon=True)
         process.start()
         self._processes[ours] = process
@@ -102,6 +99,11 @@ class Workers:
                         raise failure
                     give_work(ready)
             yield done.pop(index)
+
+
+def _can_fork() -> bool:
+    """A fork starts at once, where Python 3.14's default imports everything again. It is safe in a lone thread."""
+    return os.path.isdir(_LINUX_THREADS) and len(os.listdir(_LINUX_THREADS)) == 1
 
 
 def _serve(connection: "Connection", parents_end: "Connection") -> None:

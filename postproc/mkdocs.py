@@ -24,6 +24,8 @@ class _Options(Config):  # type: ignore[no-untyped-call]
 
 
 class Plugin(BasePlugin[_Options]):  # type: ignore[no-untyped-call]
+    """The class that MkDocs loads."""
+
     def _config_file(self, config: MkDocsConfig) -> Path:
         return Path(config.config_file_path or "").parent / self.config.config
 

@@ -104,7 +104,8 @@ def test_a_page_of_50_mb_on_one_line(project):
 def test_a_page_over_the_limit_is_reported_and_the_rest_is_checked(project, monkeypatch):
     monkeypatch.setattr(_limits, "PAGE_BYTES", 100)
     project.site({"big.html": "x" * 101, "index.html": linking("big.html#any", "gone")})
-    assert codes(project.report("check", "site")) == ["unreadable-file", "broken-link"]
+    # A worker that is not forked would not see the lowered limit.
+    assert codes(project.report("check", "site", "--jobs", "1")) == ["unreadable-file", "broken-link"]
 
 
 def test_what_the_user_may_not_read_is_reported(project):

@@ -5,7 +5,7 @@ from enum import Enum, auto
 from typing import NamedTuple
 
 from postproc._deploy.live import MADE_UP_NAME, LiveSite, Survey, Visit
-from postproc._deploy.probes import Probe, Step, Strength
+from postproc._deploy.probes import Probe, RedirectStep, Strength
 from postproc._external.client import Answer
 from postproc._redirects.plan import Plan
 from postproc._site import html
@@ -36,7 +36,7 @@ class Symptom(Enum):
         return "weaker-redirect" if self is Symptom.OTHER_KIND else "not-deployed"
 
 
-class Outcome(NamedTuple):
+class ProbeResult(NamedTuple):
     """One probe, and what became of it."""
 
     probe: Probe
@@ -49,18 +49,18 @@ class Outcome(NamedTuple):
     by_catch_all: bool = False
 
 
-def real_redirects(steps: Sequence[Step]) -> list[Step]:
+def real_redirects(steps: Sequence[RedirectStep]) -> list[RedirectStep]:
     """Without the host's own hops between the spellings of a page, whose status is not the rule's."""
     return [step for step in steps if step.status is None or page_stem(step.url.path) != page_stem(step.to.path)]
 
 
-def strength_of(steps: Sequence[Step]) -> Strength:
+def strength_of(steps: Sequence[RedirectStep]) -> Strength:
     """That of the weakest redirect. The rule from `faq.html` to `faq/` looks like one of the host's own hops."""
     deciding = real_redirects(steps) or [step for step in steps if step.url != step.to][:1]
     return min((step.strength for step in deciding), default=Strength.PERMANENT)
 
 
-class Comparison:
+class LiveComparison:
     """The plan beside one survey of the live site."""
 
     def __init__(self, plan: Plan, live: LiveSite, survey: Survey) -> None:
@@ -77,16 +77,16 @@ class Comparison:
         # S3 answers 403 for a missing file, unless visitors may list the bucket.
         self._forbids_missing = made_up.status == 403 and survey.home.status == 200
 
-    def outcome(self, probe: Probe, visit: Visit) -> Outcome:
+    def outcome(self, probe: Probe, visit: Visit) -> ProbeResult:
         goal = self._live_goal(probe.goal)
         reached = [index for index, url in enumerate(visit.urls) if self._is_at(url, goal, probe.file)]
         if probe.file is None and reached:
             return self._arrived(probe, visit._replace(steps=visit.steps[: reached[0]], answer=None))
         answer = visit.answer
         if answer is not None and self._is_withheld(answer):
-            return Outcome(probe, visit, Symptom.UNVERIFIED, answer.reason)
+            return ProbeResult(probe, visit, Symptom.UNVERIFIED, answer.reason)
         if answer is not None and answer.status >= 500:
-            return Outcome(probe, visit, Symptom.SERVER_ERROR, answer.reason)
+            return ProbeResult(probe, visit, Symptom.SERVER_ERROR, answer.reason)
         if answer is not None and probe.file is not None and len(visit.steps) in reached:
             return self._at_goal(probe, visit, answer, probe.file)
         return self._astray(probe, visit, passed_goal=bool(reached))
@@ -112,18 +112,20 @@ class Comparison:
             return False
         return answer.failure is not None or answer.status in _WITHHELD or answer.status >= _FIRST_GATEWAY_STATUS
 
-    def _at_goal(self, probe: Probe, visit: Visit, answer: Answer, file: str) -> Outcome:
+    def _at_goal(self, probe: Probe, visit: Visit, answer: Answer, file: str) -> ProbeResult:
         if answer.status != 200:
             # Neither `faq.html` nor a missing `faq/` has been redirected, if the visit never left its start.
             symptom = Symptom.NOT_REDIRECTED if probe.rule and not visit.steps else Symptom.GOAL_MISSING
-            return Outcome(probe, visit, symptom, answer.reason)
+            return ProbeResult(probe, visit, symptom, answer.reason)
         if probe.rule and not visit.steps:
             return self._astray(probe, visit, passed_goal=False)
         is_the_file = self._is_the_file(answer, file)
         if is_the_file is None:
-            return Outcome(probe, visit, Symptom.UNVERIFIED, "cannot be told from the server's answer to any URL")
+            return ProbeResult(probe, visit, Symptom.UNVERIFIED, "cannot be told from the server's answer to any URL")
         if not is_the_file:
-            return Outcome(probe, visit, Symptom.GOAL_MISSING, "gets the server's catch-all page", by_catch_all=True)
+            return ProbeResult(
+                probe, visit, Symptom.GOAL_MISSING, "gets the server's catch-all page", by_catch_all=True
+            )
         return self._arrived(probe, visit)
 
     def _is_the_file(self, answer: Answer, file: str) -> bool | None:
@@ -154,25 +156,27 @@ class Comparison:
             return seen[0] == built[0]
         return None
 
-    def _arrived(self, probe: Probe, visit: Visit) -> Outcome:
+    def _arrived(self, probe: Probe, visit: Visit) -> ProbeResult:
         planned = min((step.strength for step in probe.steps), default=Strength.PAGE)
         # Where a page was planned, any redirect will do.
         if probe.rule is None or planned is Strength.PAGE or strength_of(visit.steps) is planned:
-            return Outcome(probe, visit)
-        return Outcome(probe, visit, Symptom.OTHER_KIND)
+            return ProbeResult(probe, visit)
+        return ProbeResult(probe, visit, Symptom.OTHER_KIND)
 
-    def _astray(self, probe: Probe, visit: Visit, *, passed_goal: bool) -> Outcome:
+    def _astray(self, probe: Probe, visit: Visit, *, passed_goal: bool) -> ProbeResult:
         answer, end = visit.answer, visit.end
         if answer is not None and answer.status == 200 and answer.is_html and answer.page is None:
             # It may be a redirect page.
-            return Outcome(probe, visit, Symptom.UNVERIFIED, "is too large, or compressed in a way that is not read")
+            return ProbeResult(
+                probe, visit, Symptom.UNVERIFIED, "is too large, or compressed in a way that is not read"
+            )
         if not end.external and not real_redirects(visit.steps) and answer is not None:
             if self._looks_like_catch_all(answer):
-                return Outcome(probe, visit, Symptom.NOT_REDIRECTED, "gets the server's catch-all page", True)
-            return Outcome(probe, visit, Symptom.NOT_REDIRECTED, answer.reason)
+                return ProbeResult(probe, visit, Symptom.NOT_REDIRECTED, "gets the server's catch-all page", True)
+            return ProbeResult(probe, visit, Symptom.NOT_REDIRECTED, answer.reason)
         symptom = Symptom.GOAL_HIDDEN if passed_goal else Symptom.MISDIRECTED
         ending = answer.reason if answer else "is outside the site" if end.external else "redirects in a loop"
-        return Outcome(probe, visit, symptom, ending, self._ends_as_any_url(visit))
+        return ProbeResult(probe, visit, symptom, ending, self._ends_as_any_url(visit))
 
     def _looks_like_catch_all(self, answer: Answer) -> bool:
         catch_all = self.catch_all_answer

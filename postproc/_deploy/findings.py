@@ -3,9 +3,9 @@
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
-from postproc._deploy.compare import Outcome, Symptom, real_redirects, strength_of
+from postproc._deploy.compare import ProbeResult, Symptom, real_redirects, strength_of
 from postproc._deploy.live import LiveSite
-from postproc._deploy.probes import Step, Strength
+from postproc._deploy.probes import RedirectStep, Strength
 from postproc._external.environment import Headers
 from postproc._findings import Finding, Location, counted
 from postproc._redirects.plan import Plan
@@ -24,11 +24,11 @@ _CODES_BY_GRAVITY = ("not-deployed", "weaker-redirect", "unverified-external")
 _Cause = tuple[str, Hashable]
 
 
-def findings_for(outcomes: Sequence[Outcome], plan: Plan, live: LiveSite) -> list[Finding]:
+def findings_for(outcomes: Sequence[ProbeResult], plan: Plan, live: LiveSite) -> list[Finding]:
     return list(_Explainer(outcomes, plan, live).findings())
 
 
-def _lacks_native_rule(outcome: Outcome) -> bool:
+def _lacks_native_rule(outcome: ProbeResult) -> bool:
     """Whether the host left it to a file, a redirect page or "not found" to answer."""
     first = real_redirects(outcome.visit.steps)[:1]
     if outcome.symptom is None or (first and first[0].status is not None):
@@ -37,7 +37,7 @@ def _lacks_native_rule(outcome: Outcome) -> bool:
 
 
 class _Explainer:
-    def __init__(self, outcomes: Sequence[Outcome], plan: Plan, live: LiveSite) -> None:
+    def __init__(self, outcomes: Sequence[ProbeResult], plan: Plan, live: LiveSite) -> None:
         self._served = plan.served
         self._live = live
         self._conceal = Headers(live.settings.headers).conceal
@@ -54,7 +54,7 @@ class _Explainer:
         self._catch_all_first = 2 * sum(each.by_catch_all for each in sample) >= max(len(sample), 2)
 
     def findings(self) -> Iterator[Finding]:
-        groups: dict[_Cause, list[Outcome]] = {}
+        groups: dict[_Cause, list[ProbeResult]] = {}
         placed = sorted(((self._place(each), each) for each in self._failures), key=lambda pair: _order(*pair))
         places: dict[_Cause, dict[tuple[str, int | None, int | None], Location]] = {}
         for place, outcome in placed:
@@ -73,7 +73,7 @@ class _Explainer:
             chain = tuple(self._conceal(str(url)) for url in first.visit.urls) if first.visit.steps else ()
             yield replace(finding, url=str(first.probe.start), chain=chain)
 
-    def _cause(self, outcome: Outcome) -> _Cause:
+    def _cause(self, outcome: ProbeResult) -> _Cause:
         probe, visit, symptom = outcome.probe, outcome.visit, outcome.symptom
         assert symptom is not None
         if symptom in (Symptom.UNVERIFIED, Symptom.SERVER_ERROR):
@@ -91,7 +91,7 @@ class _Explainer:
             return "pages", None
         return "rule", probe.rule.entry.key if probe.rule.expanded else file_for(probe.rule.source.path)
 
-    def _place(self, outcome: Outcome) -> Location:
+    def _place(self, outcome: ProbeResult) -> Location:
         """The rule's line or the page's file, labelled with both ways."""
         probe, visit = outcome.probe, outcome.visit
         planned = _way(probe.steps, probe.goal, 200 if probe.file else 0)
@@ -101,7 +101,7 @@ class _Explainer:
         found = self._served.urls.serve(probe.start.path, self._served.site.files)
         return Location(self._served.listing.on_disk(found.file if found else probe.start.path), label=label)
 
-    def _describe(self, cause: str, first: Outcome, others: str) -> tuple[str, str]:
+    def _describe(self, cause: str, first: ProbeResult, others: str) -> tuple[str, str]:
         """The message and the help."""
         what = _what_happens(first) + others
         if cause == "site":
@@ -116,7 +116,7 @@ class _Explainer:
             return f"no redirect page is live: {what}", "run apply after the build, and deploy what it writes"
         return what, self._hint(first)
 
-    def _hint(self, outcome: Outcome) -> str:
+    def _hint(self, outcome: ProbeResult) -> str:
         probe, answer = outcome.probe, outcome.visit.answer
         match outcome.symptom:
             case Symptom.UNVERIFIED if answer and answer.help:
@@ -139,7 +139,7 @@ class _Explainer:
             return f"check that {host_file.title} has the latest {host_file.path}, and that no other rule comes first"
         return "run apply after the build, and deploy what it writes"
 
-    def _about_host_file(self, what: str, first: Outcome, *, is_repeat: bool) -> tuple[str, str]:
+    def _about_host_file(self, what: str, first: ProbeResult, *, is_repeat: bool) -> tuple[str, str]:
         host_file = self._served.host_file
         if host_file is None or is_repeat:
             return what, "this has the same cause as the error about the host's file"
@@ -164,19 +164,19 @@ def _how_to_load(host_file: HostFile) -> str:
     return f"{title} reads {name} from the project when a deploy starts; run apply before that, and commit the file"
 
 
-def _order(place: Location, outcome: Outcome) -> tuple[int, bool, bool, int]:
+def _order(place: Location, outcome: ProbeResult) -> tuple[int, bool, bool, int]:
     """A group is named after its first member: the gravest, one that was requested, and the first in the config."""
     assert outcome.symptom is not None
     skipped = bool(outcome.visit.answer and outcome.visit.answer.given_up_after)
     return _CODES_BY_GRAVITY.index(outcome.symptom.code), skipped, outcome.probe.rule is None, place.line or 0
 
 
-def _others(group: Sequence[Outcome]) -> str:
+def _others(group: Sequence[ProbeResult]) -> str:
     number = len({outcome.probe.start for outcome in group}) - 1
     return f" (and {counted(number, 'more URL')} like it)" if number else ""
 
 
-def _what_happens(outcome: Outcome) -> str:
+def _what_happens(outcome: ProbeResult) -> str:
     probe, visit, ending = outcome.probe, outcome.visit, outcome.ending
     if outcome.symptom is Symptom.OTHER_KIND:
         live, planned = _KINDS[strength_of(visit.steps)], _KINDS[min(step.strength for step in probe.steps)]
@@ -191,7 +191,7 @@ def _what_happens(outcome: Outcome) -> str:
     return f"{probe.start} should {f'lead to {probe.goal}' if probe.steps else 'be a page'}, but {happens}"
 
 
-def _way(steps: Sequence[Step], end: Url, status: int) -> str:
+def _way(steps: Sequence[RedirectStep], end: Url, status: int) -> str:
     """Such as `old.html (301) -> new.html (200)`."""
     hops = [f"{step.url} ({step.status or 'page'})" for step in steps]
     return " -> ".join([*hops, f"{end} ({status})" if status else str(end)])

@@ -7,7 +7,7 @@ from itertools import count
 from typing import NamedTuple
 
 from postproc._config.model import External
-from postproc._deploy.probes import Step
+from postproc._deploy.probes import RedirectStep
 from postproc._external.addresses import Network
 from postproc._external.client import Answer
 from postproc._external.session import MOST_REDIRECTS, Session, redirect_target, run_to_end
@@ -26,7 +26,7 @@ class Visit(NamedTuple):
     """The way from one URL, and the last answer on it."""
 
     start: Url
-    steps: tuple[Step, ...]
+    steps: tuple[RedirectStep, ...]
     # None if the way leaves the site or never ends, so that its last URL was not requested.
     answer: Answer | None
 
@@ -104,7 +104,7 @@ class _Visitor:
         return Survey([visits[start] for start in starts], home, made_up)
 
     async def _visit(self, start: Url) -> Visit:
-        steps: list[Step] = []
+        steps: list[RedirectStep] = []
         url, address = start, self._address_of(start)
         seen = set()
         while address not in seen and len(steps) <= MOST_REDIRECTS:
@@ -114,7 +114,7 @@ class _Visitor:
             if target is None:
                 return Visit(start, tuple(steps), answer)
             to, address = self._within_origin(url, target)
-            steps.append(Step(url, to, answer.status if answer.redirects else None))
+            steps.append(RedirectStep(url, to, answer.status if answer.redirects else None))
             if to.external:
                 break
             url = to

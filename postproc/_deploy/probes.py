@@ -21,7 +21,7 @@ class Strength(IntEnum):
     PERMANENT = 2
 
 
-class Step(NamedTuple):
+class RedirectStep(NamedTuple):
     """One redirect, planned or live."""
 
     url: Url
@@ -41,7 +41,7 @@ class Probe(NamedTuple):
 
     start: Url
     # Without the host's own redirects between spellings.
-    steps: tuple[Step, ...]
+    steps: tuple[RedirectStep, ...]
     goal: Url
     # The file that must answer there. None if it is enough to be sent there: to another site, or to a made-up URL.
     file: str | None
@@ -96,8 +96,8 @@ def _rule_probe(resolver: Resolver, start: Url, rule: Rule) -> Probe | None:
     return None
 
 
-def _steps(resolver: Resolver, hops: Sequence[Hop]) -> tuple[Step, ...]:
-    return tuple(Step(hop.url, hop.next_url, _status(resolver, hop)) for hop in hops if hop.kind != "host")
+def _steps(resolver: Resolver, hops: Sequence[Hop]) -> tuple[RedirectStep, ...]:
+    return tuple(RedirectStep(hop.url, hop.next_url, _status(resolver, hop)) for hop in hops if hop.kind != "host")
 
 
 def _status(resolver: Resolver, hop: Hop) -> int | None:

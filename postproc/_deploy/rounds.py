@@ -4,7 +4,7 @@ import time
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from postproc._deploy.compare import Comparison, Outcome
+from postproc._deploy.compare import LiveComparison, ProbeResult
 from postproc._deploy.live import LiveSite, UnreachableError
 from postproc._deploy.probes import Probe, probes_for
 from postproc._findings import level_of
@@ -20,7 +20,7 @@ _WATCHED = 10
 class Round(NamedTuple):
     """What one pass over some probes found."""
 
-    outcomes: list[Outcome]
+    outcomes: list[ProbeResult]
     # The server answers 200 for a URL that cannot exist.
     has_catch_all: bool
 
@@ -58,6 +58,6 @@ def ask_until_deployed(plan: Plan, live: LiveSite, wait: float, progress: Progre
 
 def _ask(plan: Plan, live: LiveSite, probes: Sequence[Probe], progress: Progress) -> Round:
     survey = live.survey([probe.start for probe in probes], progress)
-    comparison = Comparison(plan, live, survey)
+    comparison = LiveComparison(plan, live, survey)
     outcomes = list(map(comparison.outcome, probes, survey.visits))
     return Round(outcomes, comparison.catch_all_answer is not None)

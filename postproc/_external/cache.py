@@ -15,6 +15,8 @@ _DAY = 24 * 60 * 60
 
 
 class Success(NamedTuple):
+    """A URL that worked: when, by which hops, and which of its anchors were seen."""
+
     checked: float
     hops: tuple[str, ...]
     moved_to: str | None

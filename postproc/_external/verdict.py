@@ -5,6 +5,8 @@ from typing import NamedTuple
 
 
 class Outcome(Enum):
+    """What a remote URL turned out to be."""
+
     WORKS = auto()
     GONE = auto()
     UNVERIFIED = auto()
@@ -13,6 +15,8 @@ class Outcome(Enum):
 
 
 class Verdict(NamedTuple):
+    """The outcome for one remote URL, with the words and the hops for its finding."""
+
     outcome: Outcome
     reason: str = ""
     help: str | None = None

@@ -19,6 +19,8 @@ _Place = tuple[object, str]
 
 
 class Settled(NamedTuple):
+    """The converted list, free of contradictions."""
+
     # In the order of the file. An item's `rules` are the ones to add; with none and no problem, another has it.
     items: list[Item]
     need_previous: int

@@ -9,7 +9,7 @@ from postproc._findings import Finding, counted
 from postproc._redirects import hints
 from postproc._redirects.claims import Claims
 from postproc._redirects.flatten import Redirect
-from postproc._redirects.outcome import Outcome
+from postproc._redirects.outcome import DeliveryOutcome
 from postproc._served.resolver import Resolver, Routes
 from postproc._served.served_site import ServedSite
 from postproc._served.wildcards import Wildcards
@@ -74,8 +74,8 @@ def deliver(served: ServedSite, declared: Resolver, redirects: Sequence[Redirect
     return Delivery(pages, outcome.native, resolver, findings)
 
 
-def _by_pages(config: Config, redirects: Sequence[Redirect]) -> Outcome:
-    outcome = Outcome()
+def _by_pages(config: Config, redirects: Sequence[Redirect]) -> DeliveryOutcome:
+    outcome = DeliveryOutcome()
     for redirect in redirects:
         if redirect.exists and not redirect.sections:
             continue

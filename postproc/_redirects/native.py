@@ -8,7 +8,7 @@ from postproc._hosts.rule_language import InexpressibleError
 from postproc._patterns import UrlPattern
 from postproc._redirects.capacity import fit
 from postproc._redirects.flatten import Redirect, with_final_target
-from postproc._redirects.outcome import Outcome
+from postproc._redirects.outcome import DeliveryOutcome
 from postproc._redirects.rule_requests import RuleBuilder
 from postproc._redirects.wildcards import as_wildcard
 from postproc._served.host_file import HostFile
@@ -33,7 +33,7 @@ def _final_wildcard(builder: RuleBuilder, pattern: PatternRule) -> PatternRule:
 
 def deliver_natively(
     served: ServedSite, host_file: HostFile, declared: Resolver, redirects: Sequence[Redirect]
-) -> Outcome:
+) -> DeliveryOutcome:
     builder, title, language = RuleBuilder(served, host_file, declared, redirects), host_file.title, host_file.language
     requests = list(builder.requests())
     wildcards = [_final_wildcard(builder, pattern) for pattern in declared.routes.wildcards.patterns]
@@ -42,7 +42,9 @@ def deliver_natively(
     cap = next((cap for cap in language.most_files if files <= cap), math.inf)
     crowded = files + sum(not request.redirect.exists and not request.page_blocker for request in requests) > cap
     fitted = fit(builder, requests, wildcards, without_pages=crowded)
-    outcome = Outcome(table=fitted.table, native=fitted.rules, findings=builder.findings, failed=builder.conflicts)
+    outcome = DeliveryOutcome(
+        table=fitted.table, native=fitted.rules, findings=builder.findings, failed=builder.conflicts
+    )
     outcome.wildcards = Wildcards(
         wildcards, beat_pages=language.file_wins == "never", match_folders=language.star_matches_folder
     )

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(slots=True)
-class Outcome:
+class DeliveryOutcome:
     """The pages and the native rules to write, and the redirects that could not have what they need."""
 
     pages: list[Redirect] = field(default_factory=list)

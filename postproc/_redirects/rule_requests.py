@@ -10,7 +10,7 @@ from postproc._findings import Finding
 from postproc._hosts.rule_language import InexpressibleError, NativeRule
 from postproc._redirects.flatten import Redirect
 from postproc._redirects.room import Cost, cost_of
-from postproc._served.hand_rules import Match
+from postproc._served.hand_rules import HandMatch
 from postproc._served.host_file import HostFile
 from postproc._served.resolver import Resolver
 from postproc._served.served_site import ServedSite
@@ -195,7 +195,7 @@ class RuleBuilder:
             answered.add(path)
         return answered
 
-    def _agrees(self, request: RuleRequest, match: Match) -> bool:
+    def _agrees(self, request: RuleRequest, match: HandMatch) -> bool:
         route, theirs = match
         rule = request.rule
         # A loop is reported as one.

@@ -1,4 +1,4 @@
-"""Match a path against the rules that people wrote into a host's files, as the host would."""
+"""HandMatch a path against the rules that people wrote into a host's files, as the host would."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple
@@ -40,7 +40,7 @@ class HandRoute(NamedTuple):
         return self.text.line(self.text.line_number(self.rule.offset), label)
 
 
-class Match(NamedTuple):
+class HandMatch(NamedTuple):
     """The route that answers a request, and where it leads. The target is None if it is no URL."""
 
     route: HandRoute
@@ -136,15 +136,15 @@ class HandRules:
                 if is_tried and (values := self._captured(route, spelling)) is not None:
                     yield route, values
 
-    def first_match(self, path: str) -> Match | None:
+    def first_match(self, path: str) -> HandMatch | None:
         """The first rule that the host finds for this path of the site, whatever the rule then does."""
         found = min(self._matching(self._base.path + path), key=lambda each: each[0].order, default=None)
         if found is None:
             return None
         route, values = found
-        return Match(route, self._base.follow(path, route.target.fill(values, encode)))
+        return HandMatch(route, self._base.follow(path, route.target.fill(values, encode)))
 
-    def answer(self, path: str, *, has_file: bool) -> Match | None:
+    def answer(self, path: str, *, has_file: bool) -> HandMatch | None:
         """The rule that answers for this path, if the host does not look for a file instead."""
         match = self.first_match(path) if self.routes else None
         if match is None or match.route.rule.serves_files:

@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from postproc import _limits
 from postproc._config.model import Rule
 from postproc._hosts.url_mapping import Served, UrlMapping
-from postproc._served.hand_rules import HandRoute, HandRules, Match
+from postproc._served.hand_rules import HandMatch, HandRoute, HandRules
 from postproc._served.wildcards import Wildcards
 from postproc._site.page import anchor_name
 from postproc._site.site import Site
@@ -205,7 +205,7 @@ class Resolver:
             return None
         return Hop("rule", url, rule.target, rule)
 
-    def _by_hand(self, url: Url, match: Match) -> Hop | str | None:
+    def _by_hand(self, url: Url, match: HandMatch) -> Hop | str | None:
         route, target = match
         if target is None or route.rule.status >= 400 or _grows_without_end(target):
             return None

@@ -18,6 +18,8 @@ class NotSitemapError(BadSitemapError):
 
 
 class Sitemap(NamedTuple):
+    """The URLs that one sitemap file lists."""
+
     # An index lists other sitemaps instead of pages.
     is_index: bool
     urls: list[str]
