@@ -207,7 +207,7 @@ class Globs:
 
 
 def _glob_pattern(glob: str) -> Pattern:
-    literals = decode(glob).split("*")
+    literals = [decode(literal) for literal in glob.split("*")]
     return Pattern(tuple(literals), tuple(Capture(f"*{number}") for number in range(1, len(literals))))
 
 

@@ -8,7 +8,8 @@ import click
 from postproc._commands.apply import apply
 from postproc._config.load import load_config
 from postproc._findings import Error, Finding, Report, counted
-from postproc._reports.text import findings_text, printable
+from postproc._reports.text import findings_text
+from postproc._text import printable
 from postproc._urls import BadUrlError, Base
 
 

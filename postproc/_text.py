@@ -14,7 +14,7 @@ from postproc._findings import Error, Excerpt, Location
 
 _ENCODINGS = {BOM_UTF8: "utf-8", BOM_UTF16_LE: "utf-16-le", BOM_UTF16_BE: "utf-16-be", b"": "utf-8"}
 # Controls, direction overrides, line separators, and the surrogates that stand for bytes that are not UTF-8.
-_UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _WINDOW = 48
 _LONGEST_MARK = 120
 
@@ -97,4 +97,4 @@ class SourceText:
 
 def printable(text: str) -> str:
     """With the characters escaped that a terminal would act on, or that would end a line."""
-    return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
+    return UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)

@@ -185,6 +185,7 @@ def test_the_summary_tells_of_the_findings_as_text(project, action, summary):
     assert action(site="site").returncode == 1
     assert "```&lt;b&gt;gone.html is not in the site" in rendered(summary)
     assert "<b>" not in rendered(summary)
+    assert "<h3>postproc check failed: 1 error, 0 warnings</h3>" in rendered(summary)
 
 
 def test_the_summary_says_why_postproc_could_not_run(action, summary):

@@ -39,6 +39,7 @@ def test_the_manuals_links_work(project):
     for name, text in PAGES.items():
         page = markdown(text, extensions=["toc", "tables", "fenced_code"])
         project.site({f"{name}.html": re.sub(r'(href="[^":]*\.md)', r"\1.html", page), "LICENSE": ""})
+    shutil.copy(ROOT / "docs/review.png", "site/docs")
     assert postproc.check("site").findings == ()
     assert all(f"({name})" in PAGES["README.md"] for name in PAGES.keys() - {"README.md"})
 

@@ -144,11 +144,12 @@ def test_no_button_drops_the_focus(show):
         expect(tab.locator(then)).to_be_focused()
 
 
-def test_every_rule_of_a_chain_is_shown(show):
-    steps = tuple(Location("redirects.toml", line, 1, label=f"rule {line}") for line in range(1, 7))
-    finding = replace(broken("a.html", "site/index.html"), related=steps, chain=tuple("abcdefg"))
-    tab = show(html_of(finding))
-    assert (tab.locator(".related .place").count(), texts(tab, ".chain code")) == (6, list("abcdefg"))
+def test_every_rule_of_a_chain_is_shown(project, show):
+    steps = {f"{n}.html": f"{n + 1}.html" for n in range(6)}
+    project.site({"index.html": '<a href="0.html">x</a>', "6.html": page()}, rules(steps))
+    tab = show(project.run("check", "site", "--format", "html").out)
+    assert texts(tab, ".related .dim") == [f"{old} leads to {new}" for old, new in steps.items()]
+    assert texts(tab, ".chain code") == ["0.html", "6.html"]
 
 
 @pytest.mark.parametrize(("flags", "heading"), [(["--dry-run"], "Would change 1 file"), ([], "Changed 1 file")])

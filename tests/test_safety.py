@@ -295,6 +295,8 @@ def test_the_index_offers_only_patterns_that_hold_a_rare_literal():
         ("*b*b", "ab", False),
         ("a?[c]", "a?[c]", True),
         ("a", "aa", False),
+        ("a%2A", "ab", False),
+        ("a%2A", "a*", True),
     ],
 )
 def test_globs(glob, text, matches):

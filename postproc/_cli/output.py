@@ -42,17 +42,21 @@ class ReportOutput:
     everything: bool = False
     # Standard output is taken by what the command itself prints.
     to_stderr: bool = False
+    # A file for the Markdown report as well, so that one run gives a CI job its annotations and its summary.
+    summary_file: OutputFile | None = None
 
     @classmethod
     def chosen(cls, format_name: str, path: Path | None, everything: bool, inputs: RunInputs) -> "ReportOutput":
         """From the options of `report_options`. Raises if `path` must not be written."""
         file = None if path is None or path == STANDARD_OUTPUT else claim_output(path, inputs)
-        return cls(format_name, file, everything)
+        summary = os.environ.get("POSTPROC_SUMMARY")
+        summary_file = claim_output(Path(summary), inputs) if summary else None
+        return cls(format_name, file, everything, summary_file=summary_file)
 
     @property
     def brief(self) -> bool:
         """Whether the shortened text report is all that anyone will see."""
-        return self.format_name == "text" and not self.everything
+        return self.format_name == "text" and not self.everything and self.summary_file is None
 
     def show(self, report: Report, *, dry_run: bool = False) -> int:
         """Print the report, and return the exit status."""
@@ -60,6 +64,8 @@ class ReportOutput:
         def as_text() -> str:
             return text.render(report, everything=self.everything, dry_run=dry_run)
 
+        if self.summary_file is not None:
+            self.summary_file.write(formats.render("markdown", report).encode())
         if self.file is not None:
             is_text = self.format_name == "text"
             content = click.unstyle(as_text()) if is_text else formats.render(self.format_name, report)

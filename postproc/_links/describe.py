@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from postproc._findings import Finding, Suggestion
+from postproc._findings import Finding, Location, Suggestion
 from postproc._links.advice import from_root, in_place_of
 from postproc._links.faults import Described, LinkFault, Problem
 from postproc._redirects.plan import Plan
@@ -30,6 +30,11 @@ def _advised(
     return described._replace(finding=replace(described.finding, help=words.format(spelling), suggestion=suggestion))
 
 
+def _rules_on_the_way(plan: Plan, url: Url) -> tuple[Location, ...]:
+    """Every rule of a chain as it is written, though `apply` makes one hop of them."""
+    return hop_locations(plan.served.config, plan.served.site, first_hops(plan.declared, url))
+
+
 def _no_file(plan: Plan, url: Url, fault: LinkFault) -> Described:
     listing = plan.served.listing
     suggestion, hint = None, None
@@ -44,12 +49,12 @@ def _no_file(plan: Plan, url: Url, fault: LinkFault) -> Described:
 
 
 def _dead_end(plan: Plan, url: Url, _: LinkFault) -> Described:
-    config, resolver = plan.served.config, plan.resolver
+    resolver = plan.resolver
     landing, hops = resolver.follow(url), first_hops(resolver, url)
     finding = Finding(
         "broken-link",
         f"{url} redirects to {Url(landing.url.path)}, which is not in the site",
-        related=hop_locations(config, resolver.site, hops),
+        related=_rules_on_the_way(plan, url),
         url=str(url),
         chain=chain_of(hops, landing),
     )
@@ -67,7 +72,7 @@ def _no_anchor(plan: Plan, url: Url, fault: LinkFault) -> Described:
     else:
         message = f"{Url(end.path)} has no anchor #{anchor}"
         suggestion = suggest_anchor(site, landing.file, served.published(end))
-    related = hop_locations(served.config, site, hops)
+    related = _rules_on_the_way(plan, url)
     finding = Finding("broken-fragment", message, related=related, chain=chain_of(hops, landing))
     return _advised(Described(finding, "no such anchor"), plan, fault, suggestion, "did you mean {}?")
 
@@ -79,7 +84,7 @@ def _redirected(plan: Plan, url: Url, fault: LinkFault) -> Described:
     message, label = f"{url} redirects to {end}", "redirected"
     if fault.code == "broken-on-click":
         message, label = f"{message}, but the site's router does not follow redirects", "fails when it is clicked"
-    related = hop_locations(served.config, served.site, hops)
+    related = _rules_on_the_way(plan, url)
     finding = Finding(fault.code, message, related=related, chain=chain_of(hops, landing))
     suggestion = Suggestion(str(end), confident=not landing.temporary)
     return _advised(Described(finding, label), plan, fault, suggestion, "link to {} instead")

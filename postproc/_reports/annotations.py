@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 
 from postproc._findings import Finding, Location, Report, counted
-from postproc._reports.text import position, printable, remarks
+from postproc._reports.text import position, remarks
+from postproc._text import printable
 
 
 def places_to_edit(locations: Iterable[Location]) -> list[Location]:

@@ -1,21 +1,15 @@
 """The report for people, in the manner of rustc."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import click
 
 from postproc._findings import BRIEF_FINDINGS, BRIEF_PLACES, Finding, Location, Report, Suggestion, counted
+from postproc._text import printable
 
 _EVIDENCE = 20
 _COLOURS = {"error": "red", "warning": "yellow"}
-# Controls, direction overrides, line separators, and the surrogates that stand for bytes that are not UTF-8.
-UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
-
-
-def printable(text: str) -> str:
-    return UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1], text)
 
 
 def _cells(text: str) -> int:

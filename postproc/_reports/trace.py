@@ -6,7 +6,8 @@ import click
 
 from postproc._findings import Location, Report
 from postproc._reports import json
-from postproc._reports.text import findings_text, position, printable
+from postproc._reports.text import findings_text, position
+from postproc._text import printable
 
 
 class Step(NamedTuple):
