@@ -181,3 +181,21 @@ def test_a_renamed_section_of_a_page_that_moved_with_this_one(project):
     bodies = {"manual/a/index.html": link("../install/#on-linux", "x") + link("../install/#on-linux", "y")}
     fixed(set_up(project, bodies, {"manual/a.md": text.replace("@", "on-linux"), "manual/install.md": ""}))
     assert project.read("src/manual/a.md") == text.replace("@", "linux")
+
+
+def test_a_section_that_left_its_page_is_linked_like_the_other_pages(project):
+    bodies = {"a/index.html": link("#gone", "x") + link("../manual/install/", "y")}
+    sources = {"a.md": "[x](#gone) [y](manual/install.md)", "manual/install.md": ""}
+    fixed(set_up(project, bodies, sources, {"a/#gone": "manual/install/#linux"}))
+    assert project.read("src/a.md") == "[x](manual/install.md#linux) [y](manual/install.md)"
+
+
+@pytest.mark.parametrize("french", ["content/{}.fr.md", "content/fr/{}.md"])
+def test_translations_link_within_their_language(project, french):
+    text = '[x]({{< ref "/@/install.md" >}}) [y](@/install.md)'
+    bodies = {f"{language}a/index.html": link("guide/install.md", "y") for language in ("", "fr/")}
+    names = [form.format(name) for form in ("content/{}.md", french) for name in ("a", "manual/install")]
+    sources = dict(zip(names, [text.replace("@", "guide"), ""] * 2, strict=True))
+    moves = {"guide/*": "manual/*", "fr/guide/*": "fr/manual/*"}
+    fixed(set_up(project, bodies | {"fr/manual/install/index.html": ""}, sources, moves))
+    assert [project.read(f"src/{name}") for name in names[::2]] == [text.replace("@", "manual")] * 2

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -91,6 +92,7 @@ def _refusals(decisions: Mapping[Spot, Decision], edits: Mapping[Source, Mapping
 def _untraced(
     faults: Sequence[LinkFault], uses: Uses, decisions: Mapping[Spot, Decision], destinations: Destinations
 ) -> Iterator[LinkFault]:
+    @cache
     def is_untraced(use: Use) -> bool:
         url = built_url(destinations.served, use.page, use.href or "")
         if url is None or not destinations.of(url).is_redirected:

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
@@ -127,7 +128,7 @@ class UseFinder:
         self._own: dict[tuple[str, Key], list[Written]] = {}
         self._shared: dict[Key, list[list[Written]]] = {}
         # A document's passage may be included in other pages, or sum it up there.
-        self._by_words: dict[Key, dict[tuple[str, str], list[Written]]] = {}
+        self._by_words: dict[Key, dict[tuple[str | None, tuple[str, str]], list[Written]]] = {}
         for key, ending_alike in by_key(links).items():
             if key in keys:
                 self._index(key, ending_alike)
@@ -140,7 +141,7 @@ class UseFinder:
             for page in link.source.pages:
                 self._own.setdefault((page, key), []).append(link)
             for words in surroundings(link.source.text.text, link.mention):
-                self._by_words.setdefault(key, {}).setdefault(words, []).append(link)
+                self._by_words.setdefault(key, {}).setdefault((link.mention.label, words), []).append(link)
 
     def read_page(self, page: str) -> None:
         # The links of a page that is not UTF-8 stay untraced.
@@ -225,8 +226,8 @@ class UseFinder:
         ]
         by_words = self._by_words.get(key, {})
         for built in (built for each in rest.values() for built in each) if by_words else ():
-            for words in surroundings(text, built):
-                links = [link for link in by_words.get(words, [])[:MOST_RIVALS] if page not in link.source.editions]
+            for likeness in product((None, built.label), surroundings(text, built)):
+                links = [link for link in by_words.get(likeness, [])[:MOST_RIVALS] if page not in link.source.editions]
                 pairs += ((link, built) for link in links if self._closest(page, link, {built.url: [built]}))
         for link, built in pairs:
             if link.mention.label in (None, built.label) and not shown.was_edited(built, rest[built.url]):
