@@ -14,6 +14,7 @@ from postproc._moves.sections import LostSection, SectionMatcher
 from postproc._moves.texts import Phrases, Vocabulary
 from postproc._moves.trees import Crossing, Trees
 from postproc._moves.wording import Wording
+from postproc._releases.key_words import KeyWords
 from postproc._releases.model import Content, ReleaseEntry, Section
 from postproc._releases.words import heading_hash
 from postproc._urls import Url
@@ -90,14 +91,14 @@ def test_one_phrase_does_not_stand_for_a_whole_text():
 def test_later_key_words_count_for_less():
     lost = Section(("a",), words=b"first second")
     new = {word: Section(("b",), words=word) for word in lost.words.split()}
-    likenesses = Vocabulary([lost], new, new).likenesses(lost, new)
+    likenesses = Vocabulary([lost], new, new, KeyWords({})).likenesses(lost, new)
     assert likenesses[b"first"] == pytest.approx(1.1 / sqrt(1.1**2 + 1))
 
 
 def test_a_words_later_uses_count_for_less():
     lost, new = Section(("a",), words=b"one"), {"new": Section(("b",), words=b"one one two")}
     expected = (1 + log(2)) / sqrt((1 + log(2)) ** 2 + 1)
-    assert Vocabulary([lost], new, new).likenesses(lost, new) == {"new": pytest.approx(expected)}
+    assert Vocabulary([lost], new, new, KeyWords({})).likenesses(lost, new) == {"new": pytest.approx(expected)}
 
 
 @pytest.mark.parametrize(("kept", "reason"), [(80, "same title; holds 80%"), (79, "same title and name")])

@@ -95,7 +95,7 @@ def test_a_rewritten_page_is_found_by_its_key_words(project):
 def test_a_folders_own_page_follows_the_pages_in_it(project):
     old = {"ref/index.html": article("Reference", words("list")), "ref/a.html": article("A")}
     new = {"api/index.html": article("Modules", words("table")), "api/first.html": article("A")}
-    assert offers(diff(project, old, new), "ref/index.html") == ["api/index.html"]
+    assert offers(diff(project, old, new), "ref/index.html") == ["api/index.html", "index.html"]
 
 
 @pytest.mark.parametrize(("anchor", "heading"), [("db", "Database"), ("database", "Storage"), ("data", "Tables")])
@@ -124,7 +124,7 @@ def test_a_split_page_is_doubtful_and_names_both_halves_with_their_titles(projec
     assert (finding._title, finding.suggestion.confident) == ("How to", False)
     assert "another page has much of the text too" in finding.suggestion.reason
     shown = [(offer.to, offer._title) for offer in (finding.suggestion, *finding.alternatives)]
-    assert shown == [("building.html", "How to"), ("shipping.html", "Shipping")]
+    assert shown == [("building.html", "How to"), ("shipping.html", "Shipping"), ("index.html", "index.html")]
 
 
 def test_at_most_three_candidates(project):

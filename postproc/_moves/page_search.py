@@ -37,7 +37,7 @@ class PageSearch:
         for path in releases.new_compilations:
             del pages[path]
         self._phrases = Phrases(lost, releases.old_pages.values(), pages)
-        self._vocabulary = Vocabulary(lost, pages, pages)
+        self._vocabulary = Vocabulary(lost, pages, pages, releases.key_words)
         self._searched = pages
         self._titles = Wording([page.title for page in pages.values()])
         self._names = Wording(list(map(page_name, pages)))
@@ -53,6 +53,12 @@ class PageSearch:
 
     def at(self, route: paths.Route) -> list[str]:
         return self._by_route.get(route, [])
+
+    def page_above(self, old: str) -> str | None:
+        """The page of the nearest folder that still has one."""
+        route = paths.route(old)
+        folders = (route[:depth] or ("index",) for depth in reversed(range(len(route))))
+        return next((path for folder in folders for path in self.at(folder)), None)
 
     def _has_stayed(self, path: str) -> bool:
         """Whether this URL had the same page before. Renumbering gives a URL to another page."""

@@ -13,7 +13,7 @@ from postproc._moves import paths
 from postproc._moves.doubts import Move, changes_subject, doubt_about, has_gained
 from postproc._moves.evidence import Candidate, Evidence, is_clear, match_of, rank, reason_for, worth_showing
 from postproc._moves.merges import section_for
-from postproc._moves.model import Match, Proposal, group
+from postproc._moves.model import MOST_OFFERS, Match, Proposal, group
 from postproc._moves.page_search import PageSearch
 from postproc._moves.releases import Releases
 from postproc._moves.trees import Crossing
@@ -139,7 +139,15 @@ class _Matcher:
 
     def match(self, path: str, *, confident: bool) -> Match:
         shown = [self.explained(path, candidate) for candidate in worth_showing(self.open[path])]
-        return match_of(shown, confident=confident)
+        match = match_of(shown, confident=confident)
+        if match.best is None or confident or len(shown) == MOST_OFFERS:
+            return match
+        # Where the guess is wrong, the page was removed. Authors often send such a page to its folder's.
+        above = self.search.page_above(path)
+        if above is None or any(candidate.to.path == above for candidate in shown):
+            return match
+        last = Proposal(Url(above), False, "the page of the folder above it", self.releases.new_pages[above].label)
+        return match._replace(alternatives=(*match.alternatives, last))
 
     def explained(self, path: str, candidate: Candidate) -> Candidate:
         """The candidate with its reason, and with the section that the page became, if it was merged."""

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from postproc._moves.compilations import find_compilations
 from postproc._moves.trees import Trees
+from postproc._releases.key_words import KeyWords
 from postproc._releases.model import Content, ReleaseEntry
 
 
@@ -31,6 +32,10 @@ class Releases:
     @cached_property
     def new_compilations(self) -> set[str]:
         return find_compilations(self.new)
+
+    @cached_property
+    def key_words(self) -> KeyWords:
+        return KeyWords(self.old)
 
     @cached_property
     def trees(self) -> Trees:

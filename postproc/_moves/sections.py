@@ -90,7 +90,7 @@ class SectionMatcher:
         prose = {place: section for place, section in self._sections.items() if section.words}
         # Most sections of a release are the same as before, and a rewritten one is not among those.
         fresh = [place for place in prose if self._earlier_anchors(place.file).isdisjoint(prose[place].ids)]
-        self._vocabulary = Vocabulary(sought, prose, fresh)
+        self._vocabulary = Vocabulary(sought, prose, fresh, releases.key_words)
 
     def match(self, lost: LostSection) -> Match:
         sections = self.candidates(lost)
@@ -107,7 +107,10 @@ class SectionMatcher:
         places.update(self._phrases.likeliest(before), self._vocabulary.likeliest(before))
         unique = dict.fromkeys((found[0] for found in namesakes if len(found) == 1), _uniqueness(before))
         shares = self._phrases.shares(before, places)
-        likenesses = self._vocabulary.likenesses(before, [place for place in places if self._sections[place].words])
+        novel = {place for place in places if self._is_new(place, lost, homes)}
+        # A section that was there before, on another page, has its own words for its own reasons.
+        compared = [at for at in places if self._sections[at].words and (at in novel or at.file in homes)]
+        likenesses = self._vocabulary.likenesses(before, compared)
         usual = background(likenesses.values())
         candidates = {}
         for place in places:
@@ -121,7 +124,7 @@ class SectionMatcher:
                 uniqueness=unique.get(place, 0.0),
                 place=place.file in homes,
                 nearness=paths.closeness(lost.page, place.file),
-                novelty=self._is_new(place, lost, homes),
+                novelty=place in novel,
             )
             crossing = Crossing.NONE if place.file in homes else self._releases.trees.crossing(lost.page, place.file)
             candidates[Candidate(Url(place.file, fragment=encode(anchor)), _label(after), evidence, crossing)] = after

@@ -1,16 +1,18 @@
 """Search the new pages, or the new sections, for the text of a lost one: word for word, and by its key words."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Mapping
 from heapq import nlargest
 from itertools import chain, repeat
 from math import hypot, log
 from operator import mul
-from typing import Generic, Protocol, TypeVar
+from typing import Generic, TypeVar
 
 from postproc._moves.model import FEW
-from postproc._releases.words import emphasis
+from postproc._releases.key_words import KeyWords, emphasis
+from postproc._releases.model import Content, Section
 
+Text = Content | Section
 _Name = TypeVar("_Name", bound=Hashable)
 # Each search gives so many candidates.
 _LEADERS = 8
@@ -24,16 +26,6 @@ _OPENING_BYTES = 12_000
 _HALF_RANK = 10
 # Counted as not found, so that one or two phrases cannot stand for a whole text.
 _UNSEEN = 0.5
-
-
-class Text(Protocol):
-    """A page's content, or a section."""
-
-    @property
-    def triples(self) -> Sequence[int]: ...
-
-    @property
-    def words(self) -> bytes: ...
 
 
 class Phrases(Generic[_Name]):
@@ -77,11 +69,14 @@ class Phrases(Generic[_Name]):
 class Vocabulary(Generic[_Name]):
     """TF-IDF over the new texts, which finds a text that was rewritten."""
 
-    def __init__(self, lost: Iterable[Text], new: Mapping[_Name, Text], searched: Iterable[_Name]) -> None:
+    def __init__(
+        self, lost: Iterable[Text], new: Mapping[_Name, Text], searched: Iterable[_Name], key_words: KeyWords
+    ) -> None:
         """Any new text can be compared with a lost one, but only those in `searched` can be found."""
         self._texts = new
+        self._key_words = key_words
         self._vectors: dict[_Name, tuple[Counter[bytes], float]] = {}
-        wanted = {word for text in lost for word in text.words.split()}
+        wanted = {word for text in lost for word in key_words.of(text)}
         self._users: dict[bytes, list[_Name]] = {}
         rare = set(wanted)
         for name in searched if rare else ():
@@ -99,7 +94,7 @@ class Vocabulary(Generic[_Name]):
         self._rarities = {word: log((len(sample) + 1) / count) for word, count in frequency.items()}
 
     def _query(self, lost: Text) -> dict[bytes, float]:
-        ranked = enumerate(lost.words.split())
+        ranked = enumerate(self._key_words.of(lost))
         return {word: self._rarities.get(word, self._rarest) / (1 + rank / _HALF_RANK) for rank, word in ranked}
 
     def _vector(self, name: _Name) -> tuple[Counter[bytes], float]:

@@ -3,9 +3,8 @@
 import re
 from array import array
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
-from math import log
 from typing import NamedTuple
 from zlib import crc32
 
@@ -17,7 +16,6 @@ from postproc._releases.words import (
     hash_triples,
     heading_hash,
     heading_words,
-    key_words,
     label_of,
     plain_titles,
     subject_words,
@@ -30,12 +28,10 @@ from postproc._site.html import Document, Element
 PAGE_SAMPLE = 48
 SECTION_SAMPLE = 6
 DEFINITION_SAMPLE = 2
-PAGE_KEY_WORDS = 32
-SECTION_KEY_WORDS = 10
 # A page has named its subject by then.
 _OPENING_BYTES = 8000
-_OPENING_WORDS = 1000
-_SECTION_OPENING_WORDS = 200
+_OPENING_WORDS = 2000
+_SECTION_OPENING_WORDS = 300
 
 _NEVER_CONTENT = (
     "script, style, template, noscript, nav, footer, button, [role=navigation], [role=search], [role=contentinfo], "
@@ -56,9 +52,6 @@ class Shared(NamedTuple):
 
     triples: frozenset[int]
     titles: frozenset[str]
-    # The more pages use a word, the nearer its weight is to 0.
-    words: Mapping[bytes, float]
-    stop_words: frozenset[bytes]
 
 
 class _Part(NamedTuple):
@@ -169,18 +162,14 @@ def _openings(words: list[bytes], parts: list[_Part]) -> list[list[bytes]]:
 def find_shared(documents: Iterable[Document]) -> Shared:
     triples: Counter[int] = Counter()
     titles: Counter[str] = Counter()
-    words: Counter[bytes] = Counter()
     pages = 0
     for outline in map(_outline, documents):
         pages += 1
         triples.update(set(hash_triples(outline.words)))
         titles.update(outline.titles.keys())
-        words.update(set(outline.words))
     return Shared(
         frozenset(triple for triple, count in triples.items() if count >= max(4, 0.4 * pages)),
         frozenset(title for title, count in titles.items() if count >= max(3, 0.8 * pages)),
-        {word: 1 - log(count) / log(pages + 1) for word, count in words.items() if count > 1},
-        frozenset(word for word, count in words.items() if count >= max(4, 0.5 * pages)),
     )
 
 
@@ -206,7 +195,7 @@ def fingerprint(document: Document, file: str, shared: Shared, *, sampled: bool)
 def _sample(
     content: Content, file: str, words: list[bytes], triples: "array[int]", parts: list[_Part], shared: Shared
 ) -> ReleaseEntry:
-    """What a snapshot keeps of a page."""
+    """What is kept of an old page."""
     tops = top_bytes(triples)
 
     def lowest(start: int, end: int, count: int) -> tuple[int, ...]:
@@ -225,15 +214,14 @@ def _sample(
         if section.is_title:
             # It is never lost by itself, so nothing has to be found from it.
             return section._replace(label="", triples=lowest(start, end, SECTION_SAMPLE))
-        keys = key_words(opening, shared.words, shared.stop_words, SECTION_KEY_WORDS)
-        return section._replace(triples=lowest(start, end, SECTION_SAMPLE), words=keys)
+        return section._replace(triples=lowest(start, end, SECTION_SAMPLE), words=b" ".join(opening))
 
     opening = content.words[:_OPENING_BYTES]
     uses = ((word, uses_of(word, opening)) for word in subject_words(content.title, file))
     content = content._replace(
         topic={word: count for word, count in uses if count},
         triples=lowest(0, len(words), PAGE_SAMPLE),
-        words=key_words(words[:_OPENING_WORDS], shared.words, shared.stop_words, PAGE_KEY_WORDS),
+        words=b" ".join(words[:_OPENING_WORDS]),
     )
     return ReleaseEntry(content, tuple(map(sampled_section, parts, _openings(words, parts))))
 

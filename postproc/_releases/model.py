@@ -28,7 +28,7 @@ class Content(NamedTuple):
 
     Triples are hashes of three words in a row. An old page keeps a sample of them, and a new page keeps them all,
     so "how much of that page is in this one" has an answer however much the two differ in size. In the same way a
-    new page keeps all its `words`, and an old page only its key words, the most telling first. So does each section.
+    new page keeps all its `words`, and an old page only its opening words, or in a snapshot its key words.
     """
 
     # In lower case, without punctuation or a chapter's number.
@@ -43,6 +43,7 @@ class Content(NamedTuple):
     words: bytes = b""
     # The title as a reader sees it.
     label: str = ""
+    has_key_words: bool = False
 
 
 class Feed(NamedTuple):

@@ -9,6 +9,7 @@ from typing import Any
 from zlib import crc32
 
 from postproc._findings import Error, Location
+from postproc._releases.key_words import KeyWords
 from postproc._releases.model import Content, Feed, Release, ReleaseEntry, Section
 from postproc._releases.words import plain_titles
 from postproc._urls import Url
@@ -35,7 +36,8 @@ def _checksum(lines: list[str]) -> str:
 
 
 def render_snapshot(release: Release) -> bytes:
-    lines = [_line(path, entry) for path, entry in sorted(release.entries.items())]
+    key_words = KeyWords(release.entries)
+    lines = [_line(path, entry, key_words) for path, entry in sorted(release.entries.items())]
     header = json.dumps({"format": FORMAT, "version": VERSION, "checksum": _checksum(lines)})
     return "\n".join([header, *lines, ""]).encode()
 
@@ -49,7 +51,7 @@ def _unpack(text: str) -> tuple[int, ...]:
     return struct.unpack(f">{len(data) // 4}I", data)
 
 
-def _line(path: str, entry: ReleaseEntry) -> str:
+def _line(path: str, entry: ReleaseEntry, key_words: KeyWords) -> str:
     fields: dict[str, object] = {"url": path, "to": entry.redirect, "digest": entry.digest}
     if content := entry.content:
         numbers = [content.size, content.checksum, len(content.triples), *content.triples]
@@ -57,6 +59,7 @@ def _line(path: str, entry: ReleaseEntry) -> str:
             flags = len(section.triples) | _DEFINITION * section.is_definition | _TITLE * section.is_title
             numbers += (flags << 24 | section.heading, *section.triples)
         headed = [section for section in entry.sections if not section.is_definition]
+        texts: list[Content | Section] = [content, *headed]
         fields |= {
             "label": content.label,
             # Nearly always the title can be worked out from the label.
@@ -65,7 +68,7 @@ def _line(path: str, entry: ReleaseEntry) -> str:
             "lang": content.language,
             "anchors": [section.ids if section.ids[1:] else section.ids[0] for section in entry.sections],
             "headings": [section.label for section in headed],
-            "words": b",".join([content.words, *(section.words for section in headed)]).decode(),
+            "words": b",".join(b" ".join(key_words.of(text)) for text in texts).decode(),
             "feeds": dict(entry.feeds),
             "text": base64.b64encode(_pack(numbers)).decode(),
         }
@@ -122,7 +125,8 @@ def _entry(fields: dict[str, Any]) -> ReleaseEntry:
     words = iter(_string(fields.get("words", "")).encode().split(b","))
     headings = map(_string, fields.get("headings", []))
     feeds = tuple(Feed(file, _string(kind)) for file, kind in fields.get("feeds", {}).items())
-    content = Content(title, topic, language, size, checksum, tuple(numbers[:count]), next(words), label)
+    triples = tuple(numbers[:count])
+    content = Content(title, topic, language, size, checksum, triples, next(words), label, has_key_words=True)
     sections = tuple(
         section if section.is_definition else section._replace(label=next(headings, ""), words=next(words, b""))
         for section in _sections(fields.get("anchors", []), numbers, count)

@@ -4,12 +4,7 @@ import re
 import struct
 import sys
 from array import array
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from functools import cache
-from itertools import filterfalse, islice, repeat
-from math import log
-from operator import mul
+from collections.abc import Sequence
 from zlib import crc32
 
 # Parts a text into sections. An HTML parser never leaves it in the text.
@@ -24,8 +19,6 @@ _ASCII = bytes(range(128))
 _FEW_CHARACTERS = 24
 _LONGEST_HEADING = 200
 _LONGEST_LABEL = 80
-# No number, single letter or hash.
-_KEY_WORD = re.compile(rb"\D.{1,23}")
 # What themes put beside a heading to link to it: signs, invisible characters and the glyphs of icon fonts.
 _PERMALINK = re.compile(r"[\xb6\xa7\u200b\ue000-\uf8ff\U0001f517]|^\s*#\s|\s#\s*$|(?<=\w\w)#$")
 _FOLD = bytes(byte if byte > 127 or not byte or chr(byte).isalnum() else 32 for byte in range(256)).lower()
@@ -74,24 +67,6 @@ def plain_titles(headings: Sequence[str]) -> list[str]:
 def label_of(heading: str) -> str:
     """A heading as a report shows it."""
     return " ".join(_PERMALINK.sub("", heading[:_LONGEST_HEADING]).split())[:_LONGEST_LABEL].rstrip()
-
-
-@cache
-def emphasis(uses: int) -> float:
-    """A word's tenth use in a text says less than its second."""
-    return 1 + log(uses)
-
-
-def key_words(words: Sequence[bytes], common: Mapping[bytes, float], stop_words: frozenset[bytes], count: int) -> bytes:
-    """The words that a text uses much and the rest of its site little, the most telling first.
-
-    `common` has a weight below 1 for the words that other pages use too. Most pages use the `stop_words`.
-    """
-    uses = Counter(filterfalse(stop_words.__contains__, words))
-    # This runs for each section of a release, and `map` takes half the time of a loop.
-    weights = dict(zip(uses, map(mul, map(emphasis, uses.values()), map(common.get, uses, repeat(1.0))), strict=True))
-    ranked = sorted(weights, key=weights.__getitem__, reverse=True)
-    return b" ".join(islice(filter(_KEY_WORD.fullmatch, ranked), count))
 
 
 def subject_words(title: str, file: str) -> list[str]:
