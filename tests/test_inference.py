@@ -213,3 +213,9 @@ def test_which_clicks_a_router_breaks(project, head, setting, body, code):
 def test_a_page_that_the_generator_only_copied_has_no_router(project):
     files = {"index.html": document("", DOCUSAURUS), "new.html": page(), "api.html": document(links("old.html"))}
     assert codes(project.site(files, rules({"old.html": "new.html"})).report("check", "site")) == [THROUGH]
+
+
+def test_a_link_to_a_markdown_file_that_a_rule_has_moved(project):
+    files = {"guides/start/index.html": document(links("../projects.md")), "concepts/work/index.html": page()}
+    (finding,) = project.site(files, rules({"projects/": "concepts/work/"})).report("check", "site")["findings"]
+    assert finding["help"] == "did you mean ../../concepts/work/?"

@@ -8,7 +8,7 @@ from postproc._links.advice import from_root, in_place_of
 from postproc._links.faults import Described, LinkFault, Problem
 from postproc._redirects.plan import Plan
 from postproc._served.explain import chain_of, first_hops, hop_locations, loop_finding, suggest_anchor, suggest_file
-from postproc._urls import Url, decode, readable, url_of
+from postproc._urls import Url, decode, extension, readable, url_of
 
 
 def describe(fault: LinkFault, plan: Plan) -> Described:
@@ -35,6 +35,18 @@ def _rules_on_the_way(plan: Plan, url: Url) -> tuple[Location, ...]:
     return hop_locations(plan.served.config, plan.served.site, first_hops(plan.declared, url))
 
 
+def _moved_document(plan: Plan, url: Url) -> Suggestion | None:
+    """MkDocs leaves a link to a missing `a.md` as it was written, which in the built site may be a folder too deep."""
+    if extension(url.path) not in ("md", "mdx"):
+        return None
+    names = url.path.rpartition(".")[0].removesuffix("/index").split("/")
+    shorter = (names[:index] + names[index + 1 :] for index in range(len(names) - 1))
+    paths = ("/".join(parts) + end for parts in (names, *shorter) for end in ("/", ".html"))
+    landings = (plan.resolver.follow(url._replace(path=path)) for path in paths)
+    ends = {str(plan.served.published(landing.url)) for landing in landings if landing.last_hop and landing.arrives}
+    return Suggestion(ends.pop(), reason="a rule moves that document") if len(ends) == 1 else None
+
+
 def _no_file(plan: Plan, url: Url, fault: LinkFault) -> Described:
     listing = plan.served.listing
     suggestion, hint = None, None
@@ -43,7 +55,7 @@ def _no_file(plan: Plan, url: Url, fault: LinkFault) -> Described:
     elif url.path.rstrip("/") in listing.folders:
         hint = "that folder has no index.html"
     else:
-        suggestion = suggest_file(plan.served, url)
+        suggestion = _moved_document(plan, url) or suggest_file(plan.served, url)
     finding = Finding("broken-link", f"{url} is not in the site", help=hint, url=str(url))
     return _advised(Described(finding, "not found"), plan, fault, suggestion, "did you mean {}?")
 
