@@ -127,8 +127,9 @@ def test_init_writes_down_what_it_finds(project):
     assert project.contents() == before
 
 
-def test_init_leaves_what_it_cannot_tell_as_comments(project):
-    project.site({"index.html": page()}).write({"netlify.toml": "", "firebase.json": "{}"}).run("init", "site")
+@pytest.mark.parametrize("files", [{"netlify.toml": "", "firebase.json": "{}"}, {"site/_redirects": ""}])
+def test_init_leaves_what_it_cannot_tell_as_comments(project, files):
+    project.site({"index.html": page()}).write(files).run("init", "site")
     assert tomllib.loads(project.read("redirects.toml"))["site"] == {}
     assert '# host = "netlify"' in project.read("redirects.toml")
 

@@ -38,3 +38,12 @@ def test_each_hop_is_shown_with_its_cause(project):
 def test_where_it_ends(project, url, end, faults):
     report = project.report("trace", "site", url, "--base-url", "https://example.org/docs/")
     assert (report["trace"]["url"], codes(report), report["status"]) == (end, faults, len(faults))
+
+
+def test_a_page_with_section_rules_gets_no_status_from_the_host(project):
+    listed = {"old.html": "new.html", "old.html#a": "new.html#b", "plain.html": "new.html"}
+    project.site({"new.html": page("b")}, rules(listed, '[site]\nhost = "netlify"\n'))
+    assert project.report("trace", "site", "old.html#a")["trace"]["hops"][0]["status"] is None
+    notes = [project.report("trace", "site", url)["notes"] for url in ("old.html", "plain.html")]
+    assert notes == [["Netlify sends no status for this URL: a page does the redirecting"], []]
+    assert "1 moved page, such as old.html" in project.report("apply", "site")["notes"][0]

@@ -215,6 +215,12 @@ def test_a_preview_has_another_origin_and_sub_path(project, net):
     assert production.requests == []
 
 
+def test_a_url_that_lacks_the_sub_path_gets_a_note(project, net):
+    build(project, {"old.html": "new.html"}, '[site]\nbase_url = "/docs/"\n')
+    server = net.serve(routes_of(project, "/docs/"))
+    assert f"give --url {server.url('/docs/')}" in ask(project, server)["notes"][-1]
+
+
 def test_headers_go_to_the_named_origin_only(project, net, monkeypatch):
     elsewhere = net.serve({"*": 200})
     head = '[external.headers."127.0.0.1"]\nAuthorization = "PREVIEW_AUTH"\n'

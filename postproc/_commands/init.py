@@ -1,7 +1,7 @@
 """`init`: write a first config with what can be learnt from the site."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,7 +10,6 @@ from postproc._config.first_config import Setting, first_config
 from postproc._config.load import DEFAULT_PATH, StrPath, load_config, parse_config
 from postproc._config.model import Config
 from postproc._findings import Error
-from postproc._hosts.model import Host
 from postproc._hosts.registry import all_hosts
 from postproc._importers.survey import redirect_lists
 from postproc._served.host_file_location import find_in_project
@@ -34,7 +33,7 @@ def init(
         raise Error(f"{path} exists already; edit it, or name another with --config")
     given = load_config(path, base_url=base_url, must_exist=False)
     served = read_served_site(root, given)
-    hosts = dict(_hosts_seen(given, root)) if host is None else {host: "given with --host"}
+    hosts = _hosts_seen(given, root) if host is None else {host: "given with --host"}
     settings = list(_base_url(served, base_url))
     settings += (Setting("host", name, evidence, is_certain=len(hosts) == 1) for name, evidence in hosts.items())
     # The host's own file may settle the rest.
@@ -60,14 +59,19 @@ def _base_url(served: ServedSite, given: str | None) -> Iterator[Setting]:
         yield Setting("base_url", "https://example.org/", "the site does not tell its address", is_certain=False)
 
 
-def _hosts_seen(config: Config, root: Path) -> Iterator[tuple[str, str]]:
-    for host in all_hosts():
-        if found := next(_files_of(host, config, root), None):
-            yield host.name, f"{found.as_posix()} is there"
+def _hosts_seen(config: Config, root: Path) -> dict[str, str]:
+    """The hosts whose own files are there; or else all those that would read a file of rules that is."""
+    signs = {host.name: host.known_by for host in all_hosts()}
+    rule_files = {host.name: (host.rules.file,) for host in all_hosts() if host.rules and host.rules.file}
+    for names_by_host in (signs, rule_files):
+        found = {host: next(_existing(names, config, root), None) for host, names in names_by_host.items()}
+        if seen := {host: f"{path.as_posix()} is there" for host, path in found.items() if path}:
+            return seen
+    return {}
 
 
-def _files_of(host: Host, config: Config, root: Path) -> Iterator[Path]:
-    for name in host.known_by:
+def _existing(names: Iterable[str], config: Config, root: Path) -> Iterator[Path]:
+    for name in names:
         if (root / name).is_file():
             yield root / name
         elif found := find_in_project(config, root, name):

@@ -6,6 +6,7 @@ from pathlib import Path
 from postproc._commands.prepare import plan_for
 from postproc._config.load import StrPath, load_config
 from postproc._findings import Error, Finding, make_report
+from postproc._redirects.plan import Plan
 from postproc._reports.trace import Step, Trace
 from postproc._served.explain import hop_location, loop_finding, offer, suggest_anchor, suggest_file
 from postproc._served.resolver import Landing
@@ -36,17 +37,28 @@ def trace(
             str(hop.url),
             str(hop.next_url),
             hop.kind,
-            hop.status,
+            None if hop.by_section else hop.status,
             hop_location(settings, built, hop),
         )
         for hop in resolver.hops(start)
     ]
     findings = filter(None, [_dead_end(served, landing, steps)])
     report = make_report(findings, {}, strict=False, **plan.summary)
-    if landing.last_rule is not None and served.host_file is None:
-        report = replace(report, notes=(f"the host {served.host.name} sends no status: a page does the redirecting",))
-    report = replace(report, notes=(*served.notes, *report.notes))
+    report = replace(report, notes=(*served.notes, *_delivery_notes(plan, start)))
     return Trace(steps, str(landing.url), landing.file and built.listing.on_disk(landing.file), report)
+
+
+def _delivery_notes(plan: Plan, start: Url) -> list[str]:
+    """Say so where the visitor does not get the status that the rule names."""
+    served, routes = plan.served, plan.resolver.routes
+    hop = next((hop for hop in plan.resolver.hops(start) if hop.rule is not None), None)
+    if hop is None or hop.rule is None:
+        return []
+    if served.host_file is None:
+        return [f"the host {served.host.name} sends no status: a page does the redirecting"]
+    if hop.rule.by_wildcard or hop.url.path in routes.server or hop.url.path.lower() in routes.fallback_rules:
+        return []
+    return [f"{served.host.title} sends no status for this URL: a page does the redirecting"]
 
 
 def _dead_end(served: ServedSite, landing: Landing, steps: list[Step]) -> Finding | None:

@@ -51,6 +51,9 @@ def run_verify(
     report = make_report([*faults, *findings_for(outcomes, plan, live)], config.severity, strict=strict, **plan.summary)
     pages = sum(outcome.probe.rule is None for outcome in outcomes)
     notes = [f"tried {counted(len(outcomes) - pages, 'old URL')} and {counted(pages, 'page')} at {live.base.address()}"]
+    if not report.ok and live.base.path == "/" != served.base.path:
+        address = Base(live.base.origin, served.base.path).address()
+        notes.append(f"the site was built for {served.base.path}; if it is deployed there, give --url {address}")
     if has_catch_all:
         notes.append("the server answers 200 for a URL that cannot exist, so pages were told apart by their content")
     return replace(report, notes=(*served.notes, *notes), _command="verify", _site=str(root))

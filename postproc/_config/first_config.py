@@ -26,6 +26,7 @@ def first_config(settings: Iterable[Setting], imports: Iterable[str]) -> str:
     lines = [f"version = {VERSION}", "", "[site]"]
     for setting in settings:
         lines += (f"# {printable(setting.evidence)}", setting.line if setting.is_certain else f"# {setting.line}")
-    lines += ("", "[redirects]", '# "old.html" = "new.html"')
-    lines += (f"# To bring existing redirects along: {printable(command)}" for command in imports)
+    lines += ("", '# A rule is written as "old.html" = "new.html".')
+    lines += (f"# The project had redirects already, which this imports: {printable(command)}" for command in imports)
+    lines.append("[redirects]")
     return "".join(f"{line}\n" for line in lines)

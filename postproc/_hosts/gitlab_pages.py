@@ -76,7 +76,7 @@ def _wildcard_entries(wildcard: Wildcard) -> list[str]:
 HOST = Host(
     "gitlab-pages",
     "GitLab Pages",
-    lambda _: UrlMapping(page=AS_ASKED, folder_hides_page=True),
+    lambda _: UrlMapping(page=AS_ASKED, folder_hides_page="always"),
     rules=RuleLanguage(
         TextFormat(_parse, after_exact=True, rejects=_rejects),
         _exact_entries,

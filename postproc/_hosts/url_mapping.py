@@ -3,7 +3,7 @@
 import re
 from collections.abc import Container
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from postproc._urls import INDEX_FILE, folder_of
 
@@ -62,7 +62,8 @@ class UrlMapping(NamedTuple):
     # The spellings at which `guide.html` beats `guide/index.html`.
     page_wins: tuple[Spelling, ...] = ()
     # Whether any folder `guide/`, even one without an index, takes the URL `guide` from `guide.html`.
-    folder_hides_page: bool = False
+    # "perhaps": that depends on how the server is set up.
+    folder_hides_page: Literal["never", "perhaps", "always"] = "never"
     # What a folder's URL serves, in the order in which the host looks.
     index_files: tuple[str, ...] = (INDEX_FILE,)
     # Substitutions that the host makes, as redirects, before it looks at rules or files.

@@ -99,10 +99,6 @@ class RuleBuilder:
         return {file.lower(): file for file in self.real}
 
     @cached_property
-    def _real_folders(self) -> set[str]:
-        return {folder for file in self.real for folder in folders_above(file)}
-
-    @cached_property
     def _by_lowered_path(self) -> dict[str, list[Redirect]]:
         twins: dict[str, list[Redirect]] = {}
         for path, owner in self.owners.items():
@@ -149,8 +145,8 @@ class RuleBuilder:
         """Why the host must not be given a file of this name, if it must not."""
         if refused := sorted(set(file) & set(self.served.host.refused_characters)):
             return f"a file with `{refused[0]}` in its name would fail the deploy"
-        for folder in folders_above(file) if self.urls.folder_hides_page else ():
-            if f"{folder}.html" in self.real and folder not in self._real_folders:
+        for folder in folders_above(file) if self.urls.folder_hides_page != "never" else ():
+            if f"{folder}.html" in self.real and folder not in self.served.site.real_folders:
                 return "the folder of a redirect page would take the URL of a real page"
         if self.language.case == "lowered":
             twins = self._by_lowered_path.get(file.lower(), ())

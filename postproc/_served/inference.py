@@ -141,6 +141,8 @@ class SiteSample:
         if len(cured) <= 3 * working or 2 * len(cured) < len(from_root):
             return None
         is_confirmed = self.canonical_base is not None and Base.parse(self.canonical_base.value).path == best
+        # The generators that postproc knows start every link at the root.
+        is_confirmed |= self.generator is not None and len(cured) >= _LEAST_LINKS
         if not is_confirmed and not self._is_the_rule(cured, {file for path in cured for file in from_root[path]}):
             return None
         return Inferred(

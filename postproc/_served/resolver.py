@@ -168,7 +168,13 @@ class Resolver:
             return hop
         served = urls.serve(url.path, self.site.files) if routes.as_listed and urls.shares_spellings else None
         served = served or urls.serve(url.path, self)
-        return self._without_file(url) if served is None else self._with_file(url, served)
+        if served is None or (urls.folder_hides_page == "always" and self._is_behind_folder(url.path, served.file)):
+            return self._without_file(url)
+        return self._with_file(url, served)
+
+    def _is_behind_folder(self, path: str, file: str) -> bool:
+        stem = path.removesuffix("/")
+        return file == f"{stem}.html" and stem in self.site.real_folders
 
     def _without_file(self, url: Url) -> Hop | str | None:
         if self.routes.fallback_rules and (rule := self.routes.fallback_rules.get(url.path.lower())):

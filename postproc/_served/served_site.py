@@ -124,17 +124,18 @@ class ServedSite:
     def notes(self) -> tuple[str, ...]:
         """One note with all that was assumed, and how to state it."""
         stated, generator = self.config.stated, self.sample.generator
-        assumed = {}
+        assumed = []
         if self.base != stated.base:
-            assumed[f'base_url = "{self.base.shown}"'] = f"is served under {self.base.shown}"
+            assumed.append(f'base_url = "{self.base.shown}"')
         if self.settings.clean_urls and not (stated.has_host or stated.url_settings.clean_urls):
-            assumed["clean_urls = true"] = "serves page.html as page"
+            assumed.append("clean_urls = true")
         if stated.client_routing is None and generator and generator.router:
-            assumed["client_routing = true"] = f"lets {generator.name} handle clicks"
+            assumed.append(f"client_routing = true (for {generator.name})")
         if not assumed:
             return ()
-        hint = f"state it with {', '.join(assumed)} in [site], or run `postproc init`"
-        return (f"assumed that the site {' and '.join(assumed.values())}; {hint}",)
+        return (
+            f"assumed from the site's pages: {', '.join(assumed)}; state this under [site], or run `postproc init`",
+        )
 
 
 def read_served_site(root: Path, config: Config, *, is_old_release: bool = False) -> ServedSite:

@@ -12,7 +12,7 @@ from postproc._site import html
 from postproc._site.listing import Listing
 from postproc._site.page import Mark, Page
 from postproc._suggest import NearFiles, NearNames
-from postproc._urls import is_page, readable, way_to_root
+from postproc._urls import folders_above, is_page, readable, way_to_root
 
 # By whether the page is UTF-16. Without its last byte, the second fits either byte order.
 _MARK_WORDS = (b"postproc", "postproc".encode("utf-16-le")[:-1])
@@ -114,6 +114,11 @@ class Site:
 
     def anchors(self, file: str) -> frozenset[str]:
         return self.page(file).anchors if file in self.files and is_page(file) else frozenset()
+
+    @cached_property
+    def real_folders(self) -> set[str]:
+        """Those that hold a file of the site's own."""
+        return {folder for file in self.files for folder in folders_above(file)}
 
     @cached_property
     def near(self) -> NearFiles:

@@ -121,3 +121,9 @@ def test_nojekyll_publishes_sources_and_targets_too(project):
     assert [(each["code"], each["url"]) for each in findings] == [("unpublished-file", n) for n in ("_old/", "_new/")]
     project.site({".nojekyll": ""})
     assert codes(project.report("check", "site")) == []
+
+
+def test_on_gitlab_a_folder_takes_the_bare_url_of_a_page(project):
+    files = pages("guide.html", "guide/a.html", "faq.html") | {"index.html": links("guide", "guide.html", "faq")}
+    (finding,) = project.site(files, head("gitlab-pages")).report("check", "site")["findings"]
+    assert (finding["code"], finding["url"]) == ("broken-link", "guide")

@@ -29,8 +29,8 @@ _LONGEST_PART = 3900
 
 
 def _url_mapping(settings: UrlSettings) -> UrlMapping:
-    # mod_dir sends `guide` to `guide/` whenever that folder exists.
-    return UrlMapping(page=ALSO_BARE, folder_hides_page=True) if settings.clean_urls else UrlMapping()
+    # By default, mod_dir sends `guide` to `guide/` whenever that folder exists.
+    return UrlMapping(page=ALSO_BARE, folder_hides_page="perhaps") if settings.clean_urls else UrlMapping()
 
 
 def _require_short(*texts: str) -> None:
