@@ -9,6 +9,7 @@ from postproc._moves.evidence import Candidate, Evidence, background, is_clear, 
 from postproc._moves.names import match_names
 from postproc._moves.page_search import PageSearch
 from postproc._moves.pages import match_pages
+from postproc._moves.paths import nearest
 from postproc._moves.releases import Releases
 from postproc._moves.sections import LostSection, SectionMatcher
 from postproc._moves.texts import Phrases, Vocabulary
@@ -186,3 +187,21 @@ def test_the_names_that_make_a_folders_move(moved, lost, template, confident):
     gone = listed(*(f"old/{name}" for name in names[: moved + lost]))
     new = listed(*(f"new/{name}" for name in names[:moved]))
     assert match_names(list(gone), Releases(gone | staying, new | staying), {})["old/a.html"].is_confident == confident
+
+
+def test_of_many_namesakes_only_the_nearest_are_weighed():
+    names = [f"v{number:02}/a.html" for number in range(40)]
+    assert nearest("v20/a.html", names) == names[14:26]
+
+
+@pytest.mark.parametrize(("users", "found"), [(100, 8), (101, 0)])
+def test_a_word_finds_a_few_candidates_unless_it_is_common(users, found):
+    text = Section(("a",), words=b"word")
+    new = dict.fromkeys(range(users), text)
+    assert len(Vocabulary([text], new, new, KeyWords({})).likeliest(text)) == found
+
+
+@pytest.mark.parametrize(("offset", "found"), [(11_996, ["new"]), (11_997, [])])
+def test_only_the_opening_of_a_huge_page_is_searched_for_words(offset, found):
+    lost, new = Section(("a",), words=b"word"), {"new": Section(("b",), words=b" " * offset + b"word")}
+    assert Vocabulary([lost], new, new, KeyWords({})).likeliest(lost) == found

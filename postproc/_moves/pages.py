@@ -21,7 +21,7 @@ from postproc._releases.model import Content
 from postproc._urls import Url, encode
 
 _ROUNDS = 4
-# The share of its text that such a page has kept. So little is missing that it cannot have been split.
+# A page that has kept this share of its text is nearly unchanged: too little is missing for a split.
 _HARDLY_EDITED = 0.8
 
 

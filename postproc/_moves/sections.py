@@ -108,7 +108,7 @@ class SectionMatcher:
         unique = dict.fromkeys((found[0] for found in namesakes if len(found) == 1), _uniqueness(before))
         shares = self._phrases.shares(before, places)
         novel = {place for place in places if self._is_new(place, lost, homes)}
-        # A section that was there before, on another page, has its own words for its own reasons.
+        # Comparing words is slow, and an old section of some other page is hardly this one rewritten.
         compared = [at for at in places if self._sections[at].words and (at in novel or at.file in homes)]
         likenesses = self._vocabulary.likenesses(before, compared)
         usual = background(likenesses.values())
