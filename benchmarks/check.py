@@ -8,7 +8,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import POSTPROC, best_in_turns, median, write_files
+from measure import POSTPROC, best_in_turns, measure, median, write_files
 
 CHECK = [*POSTPROC, "check", "--jobs", "2"]
 LYCHEE = ["lychee", "--offline", "--include-fragments", "--no-progress", "--index-files", "index.html"]
@@ -42,7 +42,7 @@ def against_lychee(work: Path, sites: list[Path]) -> None:
     ratios = []
     for site in sites:
         ours = median([*CHECK, site], work, (0, 1))
-        theirs = median([*LYCHEE, "--root-dir", site, f"{site}/**/*.html"], work, (0, 2))
+        theirs = measure([*LYCHEE, "--root-dir", site, f"{site}/**/*.html"], work, (0, 2))
         bare = median([sys.executable, Path(__file__).with_name("bare_loop.py").resolve(), site], work, (0,))
         ratios.append(theirs.seconds / ours.seconds)
         memory = f"{ours.megabytes / theirs.megabytes:.2f} of its memory"

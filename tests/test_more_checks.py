@@ -107,3 +107,27 @@ def test_a_check_that_is_off_until_it_is_asked_for(project, code, places):
 def test_a_rules_external_target_counts_as_unchecked(project):
     project.site({"index.html": page()}, rules({"a.html": "https://other.example/x", "b.html": "a.html"}))
     assert project.report("check", "site")["summary"]["unchecked"] == 1
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "a{b:c}\nd{e:f}g{h:i}",
+        'a{content:"}b{c:d}"}e{f:g}',
+        "a{b:c}/* }d{e:f} */",
+        "@media x{a{b:c}d{e:f}}",
+        "a\\{{b:c}d{e:f}",
+    ],
+)
+def test_plain_css_rules_hide_no_url_and_move_none(project, before):
+    css = f'{before}x{{y:url(gone}}a{{b}}.png)}}z{{w:v}}\nq{{r:url("lost}}a{{b}}.png")}}'
+    findings = project.site({"index.html": page(), "s.css": css}).report("check", "site")["findings"]
+    places = [(at["text"], at["line"], at["column"]) for each in findings for at in each["locations"]]
+    lines = css.split("\n")
+    assert places == [("gone}a{b}.png", len(lines) - 1, lines[-2].index("gone") + 1), ("lost}a{b}.png", len(lines), 10)]
+
+
+def test_a_link_that_is_spelt_otherwise_far_down_the_page_is_placed_too(project):
+    body = '<a href="gone.html">a</a>' + "<p></p>" * 1000 + '\n<a href="gone&#46;html">b</a>'
+    report = project.site({"index.html": page(body=body)}).report("check", "site")
+    assert found(report) == [("broken-link", (1, "gone.html"), (2, "gone.html"))]

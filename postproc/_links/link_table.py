@@ -1,10 +1,9 @@
 """The distinct links of a batch of files, each with a number and with the address that a browser makes of it."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
 from itertools import filterfalse
 
-from postproc._site import html
-from postproc._site.references import Reference, references
 from postproc._urls import Base, Url, decode, folder_of, is_absolute, joiner
 
 # A link's target is the browser's address for it, as one string, since those are cheap to send and to compare.
@@ -16,6 +15,8 @@ _MALFORMED = "?"  # followed by text that is not a URL
 _TRIMMED = "".join(map(chr, range(0x21)))
 # Such a link means the same on every page that has no <base>.
 _SAME_EVERYWHERE = ("/", "https://", "http://")
+# A link that starts with any other character is relative to its folder.
+_SPECIAL_STARTS = "#?/h" + _TRIMMED
 
 
 class TargetReader:
@@ -46,12 +47,9 @@ class LinkTable:
         # By number: "kind text", and the target.
         self.texts: list[str] = []
         self.targets: list[str] = []
-        # The numbers that hold for the present folder: by `<a href>`, by any other reference, and by a tag's HTML.
-        self._hrefs: dict[str, int] = {}
-        self._others: dict[tuple[str, str], int] = {}
-        self._tags: dict[str, list[int]] = {}
-        # Those of them that hold in every folder.
-        self._common_hrefs: dict[str, int] = {}
+        # By kind and text: the numbers that hold for the present folder, and those of them that hold in every folder.
+        self._in_folder: dict[str, dict[str, int]] = {}
+        self._everywhere: dict[str, dict[str, int]] = defaultdict(dict)
         self._page = ""
         self._base_href: str | None = None
         self._folder: str | None = None
@@ -62,49 +60,37 @@ class LinkTable:
         self._page = path
         if (folder_of(path), base_href) == (self._folder, self._base_href):
             return
-        self._hrefs = self._common_hrefs.copy() if base_href is None else {}
-        self._others.clear()
-        self._tags.clear()
+        self._in_folder = {}
         self._folder, self._base_href = folder_of(path), base_href
         self._join = joiner(self._base.document_address(path, base_href))
 
-    def href_numbers(self, hrefs: Collection[str]) -> list[int]:
-        """For the `<a href>` values of a page. These are most links, so each step works on all of them at once."""
-        known = self._hrefs
-        new = list(dict.fromkeys(filterfalse(known.__contains__, hrefs)))
-        if not new:
-            return list(map(known.__getitem__, hrefs))
-        own = [href for href in new if href.lstrip(_TRIMMED)[:1] in "#?"]
+    def numbers(self, kind: str, texts: Collection[str]) -> list[int]:
+        """For the present file's links of one kind. Each step works on all of them at once, which spares Python."""
+        known = self._in_folder.get(kind)
+        if known is None:
+            known = self._in_folder[kind] = self._everywhere[kind].copy() if self._base_href is None else {}
+        if not (new := list(dict.fromkeys(filterfalse(known.__contains__, texts)))):
+            return list(map(known.__getitem__, texts))
+        special = [text for text in new if text[:1] in _SPECIAL_STARTS]
+        # Such a link starts at the page itself, and so means something else on the next page.
+        own = [text for text in special if text.lstrip(_TRIMMED)[:1] in "#?"]
         if own:
             new = list(filterfalse(set(own).__contains__, new))
-            known.update(zip(own, self._add("anchor", own, self._join_at_page(self._base_href)), strict=True))
-        known.update(zip(new, self._add("anchor", new, self._join), strict=True))
-        if self._base_href is None:
-            self._common_hrefs.update({href: known[href] for href in new if href.startswith(_SAME_EVERYWHERE)})
-        numbers = list(map(known.__getitem__, hrefs))
-        # A link that starts at the page itself means something else on the next page.
-        for href in own:
-            del known[href]
+            known.update(self._own_numbers(kind, own))
+        known.update(zip(new, self._add(kind, new, self._join), strict=True))
+        if special and self._base_href is None:
+            self._everywhere[kind].update({text: known[text] for text in special if text.startswith(_SAME_EVERYWHERE)})
+        numbers = list(map(known.__getitem__, texts))
+        for text in own:
+            del known[text]
         return numbers
 
-    def number(self, reference: Reference) -> int:
-        text, kind, _ = reference
-        if _is_own(text):
-            base_href = None if kind == "element" and text[:1] == "#" else self._base_href
-            return self._add(kind, [text], self._join_at_page(base_href))[0]
-        if (number := self._others.get((kind, text))) is None:
-            number = self._others[kind, text] = self._add(kind, [text], self._join)[0]
-        return number
-
-    def tag_numbers(self, element: html.Element) -> list[int]:
-        """Cache by the tag's HTML: themes repeat it, and serialising is cheaper than extracting its URLs."""
-        markup = element.html
-        if (numbers := self._tags.get(markup)) is None:
-            found = list(references(element))
-            numbers = list(map(self.number, found))
-            if not any(_is_own(reference.text) for reference in found):
-                self._tags[markup] = numbers
-        return numbers
+    def _own_numbers(self, kind: str, texts: list[str]) -> Iterator[tuple[str, int]]:
+        join = self._join_at_page(self._base_href)
+        for text in texts:
+            # A bare fragment that names an SVG element ignores <base>.
+            ignores_base = kind == "element" and text[:1] == "#" and self._base_href is not None
+            yield text, self._add(kind, [text], self._join_at_page(None) if ignores_base else join)[0]
 
     def _join_at_page(self, base_href: str | None) -> Callable[[Iterable[str]], list[str]]:
         return joiner(self._base.document_address(self._page, base_href))
@@ -140,8 +126,3 @@ def _join_one(join: Callable[[Iterable[str]], list[str]], text: str) -> str:
 
 def _unless_data(text: str) -> str:
     return "" if text.lstrip(_TRIMMED)[:5].lower() == "data:" else text
-
-
-def _is_own(text: str) -> bool:
-    """Whether a link starts at the page itself, and so means something else on the next page."""
-    return text.lstrip(_TRIMMED)[:1] in "#?"

@@ -1,8 +1,8 @@
 """Turn faults into findings. Lines and columns cost a second parse, so only what will be shown gets them."""
 
-from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain, islice
 
@@ -14,15 +14,22 @@ from postproc._site.locate import locate, trimmed
 from postproc._site.references import WrittenLink
 from postproc._workers import Workers
 
-# A file on disk, and for each link the number of its fault and the label.
-_Search = tuple[str, Mapping[WrittenLink, tuple[int, str]]]
+
+@dataclass(slots=True)
+class _Search:
+    """What to look for in one file."""
+
+    # For each link: the number of its fault, and the label.
+    wanted: dict[WrittenLink, tuple[int, str]] = field(default_factory=dict)
+    # How often the file has them.
+    count: int = 0
 
 
 def findings_for(faults: Sequence[LinkFault], plan: Plan, workers: Workers, *, brief: bool) -> list[Finding]:
     """The faults that most files share come first: they are the quickest to mend."""
     faults = sorted(faults, key=lambda fault: (fault.code, -len(fault.uses), fault.url))
     findings: list[Finding] = []
-    searches: dict[str, dict[WrittenLink, tuple[int, str]]] = {}
+    searches: dict[str, _Search] = defaultdict(_Search)
     seen: Counter[str] = Counter()
     for number, fault in enumerate(faults):
         seen[fault.code] += 1
@@ -33,9 +40,9 @@ def findings_for(faults: Sequence[LinkFault], plan: Plan, workers: Workers, *, b
         findings.append(replace(finding, url=fault.url))
         room = BRIEF_PLACES
         for file, links in fault.uses.items() if label is not None else ():
-            searches.setdefault(plan.served.listing.on_disk(file), {}).update(
-                dict.fromkeys(links, (number, label or ""))
-            )
+            search = searches[plan.served.listing.on_disk(file)]
+            search.wanted.update(dict.fromkeys(links, (number, label or "")))
+            search.count += len(links)
             if brief and (room := room - len(links)) <= 0:
                 break
     places: dict[int, list[Location]] = {}
@@ -50,11 +57,12 @@ def findings_for(faults: Sequence[LinkFault], plan: Plan, workers: Workers, *, b
     return findings
 
 
-def _search(attributes: Sequence[str], searches: Sequence[_Search]) -> list[tuple[int, Location]]:
+def _search(attributes: Sequence[str], searches: Sequence[tuple[str, _Search]]) -> list[tuple[int, Location]]:
     found = []
-    for name, wanted in searches:
+    for name, search in searches:
+        wanted = search.wanted
         missing = dict(wanted)
-        for key, at in locate(name, wanted, attributes):
+        for key, at in locate(name, wanted, attributes, search.count):
             missing.pop(key, None)
             number, label = wanted[key]
             found.append((number, Location(name, at.line, at.column, at.text, label, at._excerpt)))

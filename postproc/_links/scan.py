@@ -34,6 +34,9 @@ from postproc._urls import Base, is_page
 _RARE = f"{STYLED}, [{IGNORE_ATTRIBUTE}]"
 _TAGS = TAGS | {"svg"}
 _REPEATED = frozenset({"link", "meta", "img", "script", "input"})
+# The references of such tags by their HTML: themes repeat them, and serialising is cheaper than extracting the URLs.
+_BY_MARKUP: dict[str, list[Reference]] = {}
+_MOST_REMEMBERED = 2000
 
 
 class ScanSettings(NamedTuple):
@@ -117,8 +120,15 @@ def scan(settings: ScanSettings, files: Sequence[str]) -> Batch:
 
 def _scan_other(file: str, data: bytes, table: LinkTable) -> Scanned:
     table.enter(file)
-    found = (Reference(link.text, link.kind, None) for link, _, _ in other_files.links_in(file, data))
-    return Scanned(Page(), array("I", map(table.number, found)))
+    found = [Reference(link.text, link.kind, None) for link, _, _ in other_files.links_in(file, data)]
+    return Scanned(Page(), array("I", _numbers_of(found, table)))
+
+
+def _numbers_of(found: Sequence[Reference], table: LinkTable) -> list[int]:
+    numbers: list[int] = []
+    for kind in dict.fromkeys([reference.kind for reference in found]):
+        numbers += table.numbers(kind, [reference.text for reference in found if reference.kind == kind])
+    return numbers
 
 
 def _scan_page(file: str, data: bytes, settings: ScanSettings, table: LinkTable) -> Scanned:
@@ -142,29 +152,43 @@ def _scan_page(file: str, data: bytes, settings: ScanSettings, table: LinkTable)
         routed = sum(href not in on_page for href in routed_hrefs)
     else:
         hrefs, routed = html.anchor_hrefs(document), 0
-    links = table.href_numbers(list(filterfalse(on_page.__contains__, hrefs)))
+    links = table.numbers("anchor", list(filterfalse(on_page.__contains__, hrefs)))
     settled = len(hrefs) - len(links)
 
-    links += _other_links(document, rare, table)
+    others = _other_references(document, rare)
     if settings.attributes:
-        links += (table.number(reference) for _, reference in named_references(document, settings.attributes))
+        others += (reference for _, reference in named_references(document, settings.attributes))
+    links += _numbers_of(others, table)
     remarks = markup_remarks(document, file, page.base_href, settings.codes) if settings.codes else ()
     return Scanned(page, array("I", links), settled, ignored, routed, remarks)
 
 
-def _other_links(document: html.Document, styled: list[html.Element], table: LinkTable) -> list[int]:
+def _other_references(document: html.Document, styled: list[html.Element]) -> list[Reference]:
     """All but those of `<a href>`."""
-    links: list[int] = []
+    found: list[Reference] = []
     for element in document.iter_elements(_TAGS):
         tag = element.tag
         if tag in _REPEATED and (tag != "script" or element.attr("src")):
-            links += table.tag_numbers(element)
+            markup = element.html
+            if (known := _BY_MARKUP.get(markup)) is None:
+                known = _remember(markup, element)
+            found += known
         elif tag != "svg":
-            links += map(table.number, references(element))
+            found += references(element)
         elif element.parent is not None and element.parent.closest("svg") is None:
             for link in element.select("a:not([href])"):
-                links += map(table.number, references(link))
+                found += references(link)
             styled += (shape for shape in painted(element) if not shape.matches(_RARE))
     for element in styled:
-        links += map(table.number, style_references(element))
-    return links
+        found += style_references(element)
+    return found
+
+
+def _remember(markup: str, element: html.Element) -> list[Reference]:
+    if len(_BY_MARKUP) >= _MOST_REMEMBERED:
+        _BY_MARKUP.clear()
+    found = list(references(element))
+    # A tag with a `data:` URL can be megabytes long.
+    if len(markup) < 500:
+        _BY_MARKUP[markup] = found
+    return found

@@ -63,12 +63,13 @@ class _Counter:
                 ignored += count
                 continue
             # Nearly all links work or lead to other sites, and these lines count those without a loop in Python.
-            found = list(filter(None, map(verdicts.__getitem__, scanned.links)))
+            judged = list(filter(verdicts.__getitem__, scanned.links))
+            found = list(map(verdicts.__getitem__, judged))
             skipped = found.count(Skip.IGNORED), found.count(Skip.UNCHECKED)
             ignored += scanned.ignored + skipped[0]
             unchecked += skipped[1]
             if len(found) > sum(skipped):
-                for number, fault in _faults_in(file, scanned, verdicts):
+                for number, fault in _faults_in(file, scanned, judged, verdicts):
                     fault.uses.setdefault(file, []).append(written()(number))
                     self.faults[fault] = None
             for remark in scanned.remarks:
@@ -78,15 +79,17 @@ class _Counter:
         self.counts.update(links=total - ignored - unchecked, ignored=ignored, unchecked=unchecked)
 
 
-def _faults_in(file: str, scanned: Scanned, verdicts: Sequence[object]) -> Iterator[tuple[int, LinkFault]]:
-    """The number of each faulty link of a file, and its fault, which may depend on where the link stands."""
-    links, routed, page = scanned.links, scanned.routed, scanned.page
+def _faults_in(
+    file: str, scanned: Scanned, judged: Sequence[int], verdicts: Sequence[object]
+) -> Iterator[tuple[int, LinkFault]]:
+    """The number of each faulty link among those with a verdict, and its fault, which may depend on where it stands."""
+    page = scanned.page
+    routed = sum(1 for _ in filter(verdicts.__getitem__, scanned.links[: scanned.routed])) if scanned.routed else 0
     is_special = page.refresh is not None or "404" in file
-    for is_routed, numbers in ((True, links[:routed]), (False, links[routed:])) if routed else ((False, links),):
-        for number in filter(verdicts.__getitem__, numbers):
-            fault = verdicts[number]
-            if isinstance(fault, LinkFault) and not (is_special and _is_expected(fault, file, page)):
-                yield number, (is_routed and fault.on_click) or fault
+    for position, number in enumerate(judged):
+        fault = verdicts[number]
+        if isinstance(fault, LinkFault) and not (is_special and _is_expected(fault, file, page)):
+            yield number, (position < routed and fault.on_click) or fault
 
 
 def _is_expected(fault: LinkFault, file: str, page: Page) -> bool:

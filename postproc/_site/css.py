@@ -11,6 +11,14 @@ from postproc._urls import SURROGATE
 _MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\[^;:{}\s\"']*(?:\s[^;:{}\s\"']*){0,9}\(|@\w*\\", re.I)
 # These take an element of an SVG file. In an image or a font, a fragment need not be an id.
 _TAKES_ELEMENT = frozenset({"filter", "backdrop-filter", "clip-path", "fill", "stroke"})
+# A run of plain rules, which hold no bracket, string, comment, escape or at-rule, and so no URL. It must follow a `}`
+# that really closes a block, so strings, comments, escapes and `url()` are matched too, to be kept.
+_PLAIN_RULES = re.compile(
+    r"""(?P<plain> (?<=\}) (?: [^{}()"'\\/@]*+ \{ [^{}()"'\\/@]*+ \} )++ )
+    | "(?:[^"\\\n]|\\.)*+"? | '(?:[^'\\\n]|\\.)*+'? | /\*.*?(?:\*/|\Z) | \\. | \( (?:[^()"'\\/]|/(?!\*)|\\.)*+""",
+    re.VERBOSE | re.DOTALL,
+)
+_NOT_LINE_BREAK = re.compile(r"[^\r\n\f]+")
 _HUGE_NUMBER = re.compile(r"(?<![0-9])[0-9]{600,}")
 _NOT_FETCHED = frozenset({"namespace", "supports", "document", "-moz-document"})
 _ONLY_FOR_IE = frozenset({"behavior", "-ms-behavior"})
@@ -43,11 +51,19 @@ def _parse(css: str, inline: bool) -> tuple[CssUrl, ...]:
 
     # tinycss2 makes an int of every number, which Python refuses for thousands of digits.
     css = _HUGE_NUMBER.sub(lambda number: "_" * len(number[0]), css)
+    css = _PLAIN_RULES.sub(_blank_plain_rules, css)
     found: list[CssUrl] = []
     pending = [(tinycss2.parse_component_value_list(css, skip_comments=True), "", False)]
     while pending:
         found += _urls_in(*pending.pop(), pending, inline)
     return tuple(sorted(found, key=lambda url: (url.line, url.column)))
+
+
+def _blank_plain_rules(match: re.Match[str]) -> str:
+    """The parser is slow, and most of a stylesheet is such rules. Lines and columns stay as they are."""
+    if match["plain"] is None:
+        return match[0]
+    return _NOT_LINE_BREAK.sub(lambda text: " " * len(text[0]), match[0])
 
 
 def _urls_in(

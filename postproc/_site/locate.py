@@ -25,6 +25,9 @@ from postproc._urls import is_page
 _VALUE_START = re.compile(r"""[^=]*=\s*(["']?)\s*""")
 # How far the next URL of a feed, a sitemap or a stylesheet is looked for.
 _LONGEST_GAP = 100_000
+_FEW_LINKS = 8
+# Enough for the excerpt that follows a link, and for the declaration of the page's encoding.
+_MARGIN = 2048
 
 
 def trimmed(text: str) -> str:
@@ -32,16 +35,31 @@ def trimmed(text: str) -> str:
 
 
 def locate(
-    name: str, wanted: Collection[WrittenLink], attributes: Sequence[str] = ()
+    name: str, wanted: Collection[WrittenLink], attributes: Sequence[str] = (), count: int | None = None
 ) -> Iterator[tuple[WrittenLink, Location]]:
-    """Each place in the file `name` that holds one of the `wanted` links. `attributes` may hold some too."""
+    """Each place in the file `name` that holds one of the `wanted` links. `attributes` may hold some too.
+
+    If the `count` of places is known, and the start of a page has them all, the rest is not parsed.
+    """
     with suppress(OSError, BadSitemapError):
         data = read_file(name)
         if not is_page(name):
             yield from _in_other_file(name, data, wanted)
             return
-        found = _in_page(name, data, wanted, attributes)
+        start = data if count is None else _start_with(data, wanted)
+        found = list(_in_page(name, start, wanted, attributes))
+        if len(start) < len(data) and len(found) != count:
+            found = list(_in_page(name, data, wanted, attributes))
         yield from sorted(found, key=lambda each: (each[1].line or 0, each[1].column or 0))
+
+
+def _start_with(data: bytes, wanted: Collection[WrittenLink]) -> bytes:
+    """The page up to the tag after the last of these links, if they are few and written as plain ASCII."""
+    if len(wanted) > _FEW_LINKS or not all(link.text.isascii() and link.text for link in wanted):
+        return data
+    offsets = [data.rfind(link.text.encode()) for link in wanted]
+    end = data.find(b"><", max(offsets) + _MARGIN) if min(offsets) >= 0 else -1
+    return data if end < 0 else data[: end + 1]
 
 
 def _in_other_file(name: str, data: bytes, wanted: Collection[WrittenLink]) -> Iterator[tuple[WrittenLink, Location]]:

@@ -1,6 +1,5 @@
 """A built site as the rest of the package sees it."""
 
-import io
 import os
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -14,15 +13,25 @@ from postproc._site.page import Mark, Page
 from postproc._suggest import NearFiles, NearNames
 from postproc._urls import folders_above, is_page, readable, way_to_root
 
+_READ_FLAGS = os.O_RDONLY | getattr(os, "O_BINARY", 0)
 # By whether the page is UTF-16. Without its last byte, the second fits either byte order.
 _MARK_WORDS = (b"postproc", "postproc".encode("utf-16-le")[:-1])
 
 
 def read_file(path: str) -> bytes:
-    with io.FileIO(path) as stream:
-        if os.fstat(stream.fileno()).st_size > _limits.PAGE_BYTES:
+    """With half the system calls of `open`, which shows on a site of small pages."""
+    descriptor = os.open(path, _READ_FLAGS)
+    try:
+        size = os.fstat(descriptor).st_size
+        if size > _limits.PAGE_BYTES:
             raise OSError(0, f"it is over the limit of {_limits.PAGE_BYTES // _limits.MEGABYTE} MB")
-        return stream.readall()
+        data = os.read(descriptor, size + 1)
+        # A read may return less than it was asked for, and a file may grow.
+        while len(data) != size and (more := os.read(descriptor, _limits.MEGABYTE)):
+            data += more
+        return data
+    finally:
+        os.close(descriptor)
 
 
 def unreadable(listing: Listing, file: str, problem: str) -> Finding:
