@@ -90,7 +90,7 @@ def test_the_sub_path_is_inferred_as_for_check(project):
     pages = {f"{name}.html": page(body=links) for name in ("index", *"abcd")}
     project.site(pages | {"x/old.html": stub("/docs/a.html"), "x/out.html": stub("/blog/")})
     assert import_site(project) == ({"x/old.html": "a.html", "x/out.html": "/../blog/"}, {})
-    assert "served under /docs/" in project.run("import", "site", "--write").err
+    assert 'base_url = "/docs/"' in project.run("import", "site", "--write").err
     assert project.run("apply", "site").status == 0
 
 
