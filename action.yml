@@ -12,7 +12,7 @@ inputs:
     description: check, apply, diff, verify or fix, which only shows what it would rewrite
     default: check
   old:
-    description: For diff, the previous release as a folder, snapshot, sitemap or list of URLs
+    description: For diff, the previous release as a folder, snapshot, sitemap, list of URLs or access log
     default: ""
   url:
     description: For verify, where the site is deployed, if not at base_url

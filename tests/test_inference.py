@@ -36,9 +36,10 @@ def test_clean_urls_under_a_sub_path(project):
 
 def test_every_command_infers_the_same_before_and_after_apply(project):
     clean_site(project, config=rules({f"old{number}/*": "guide/*" for number in range(200)}))
-    commands = (["check", "site"], ["trace", "site", "old1/install"], ["apply", "site"])
+    commands = (["check", "site"], ["trace", "site", "old1/install"], ["diff", "site", "site"], ["apply", "site"])
     reports = [project.report(*command) for command in commands * 2]
     assert {(report["status"], report["notes"][0]) for report in reports} == {(0, reports[0]["notes"][0])}
+    assert reports[0]["notes"][0] in project.run("snapshot", "site", "-o", "urls.jsonl").out
 
 
 @pytest.mark.parametrize(

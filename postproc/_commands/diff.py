@@ -35,7 +35,7 @@ def diff(
     write: bool = False,
     doubtful: bool = False,
 ) -> Report:
-    """Compare the built site, as if `apply` had run, with `old`: a folder, snapshot, sitemap or list of URLs.
+    """Compare the built site, as if `apply` had run, with `old`: a folder, snapshot, sitemap, URL list or log.
 
     `write` adds the confident proposals to the config, and with `doubtful` the others too. The report then holds
     what is still lost.
@@ -78,7 +78,7 @@ def diff(
         *describe(losses, comparison, place_of, plan.declared, draft.settled, draft.unservable),
     ]
     report = make_report(findings, settings.severity, strict=strict, **plan.summary)
-    notes = [*release.notes, *_rule_notes(draft, settings.path, write=write)]
+    notes = [*served.notes, *release.notes, *_rule_notes(draft, settings.path, write=write)]
     if probes := len(found) - len(losses):
         notes.append(f"left out {counted(probes, 'URL')} that only ever failed, with no real referrer and no proposal")
     if not report.findings:

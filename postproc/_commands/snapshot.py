@@ -34,14 +34,14 @@ def snapshot(
         scan = scan_site(served.listing, Globs(settings.diff_include), workers, sampled=True)
     plan = plan_for(served.with_pages(scan.pages), may_be_first=True)
     report = make_report(plan.findings, settings.severity, strict=strict, **plan.summary)
-    report = replace(report, _command="snapshot", _site=str(site))
+    report = replace(report, notes=plan.served.notes, _command="snapshot", _site=str(site))
     if not report.ok:
-        return replace(report, notes=("nothing was written",)), b""
+        return replace(report, notes=(*report.notes, "nothing was written")), b""
     release = as_served(scan.entries, plan.resolver, [redirect.file for redirect in plan.redirects])
     content = render_snapshot(release)
     if output is None:
         return report, content
-    notes = []
+    notes = list(report.notes)
     if dropped := sorted(_recorded(output) - release.entries.keys()):
         lost = counted(len(dropped), "URL")
         notes.append(f"{file} no longer guards {lost} that the site has lost, such as {dropped[0]}")

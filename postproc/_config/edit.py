@@ -9,11 +9,10 @@ import tomlkit
 
 from postproc._config.model import Config
 from postproc._findings import Change, Error
-from postproc._text import decode, encode_like, newline_of
+from postproc._text import UNPRINTABLE, decode, encode_like, newline_of
 from postproc._toml import Key, Span, TomlText
 from postproc._writer import write_file
 
-_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff]")
 _REST_OF_LINE = re.compile(r"[^\r\n]*")
 _HEADER_END = re.compile(r"[ \t]*\]")
 
@@ -113,4 +112,4 @@ def _fields(rule: NewRule) -> list[str]:
 
 
 def _comment(rule: NewRule) -> str:
-    return f"  # {_UNPRINTABLE.sub(' ', rule.comment)}" if rule.comment else ""
+    return f"  # {UNPRINTABLE.sub(' ', rule.comment)}" if rule.comment else ""

@@ -72,6 +72,8 @@ class ReleaseEntry(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Release:
+    """The URLs that one version of a site published."""
+
     # By path, in order.
     entries: Mapping[str, ReleaseEntry]
     notes: tuple[str, ...] = ()
