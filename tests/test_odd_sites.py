@@ -19,6 +19,9 @@ MANY = {
 RUN = "import multiprocessing, sys\nfrom postproc._cli.main import run\n{}\nif __name__ == '__main__':\n    run()\n"
 # A worker says that it has reached a page, and stays there.
 STALL = """
+import signal
+# A shell's background job starts with Ctrl-C ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 multiprocessing.set_start_method("fork")
 def stall(event, args):
     if event == "open" and str(args[0]).endswith("p50.html"):
