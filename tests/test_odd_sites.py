@@ -16,16 +16,21 @@ from postproc import _limits
 MANY = {
     f"d{n % 7}/p{n}.html": page(body=f'<a href="../gone{n % 9}.html">x</a><a href="#no{n}">x</a>') for n in range(90)
 }
-RUN = "import multiprocessing, sys\nfrom postproc._cli.main import run\n{}\nif __name__ == '__main__':\n    run()\n"
+RUN = "import sys\nfrom postproc._cli.main import run\n{}\nif __name__ == '__main__':\n    run()\n"
+# A process with a second thread must not fork, and starts its workers as on macOS and Windows.
+SPAWN = """
+import multiprocessing, threading
+multiprocessing.set_start_method("spawn", force=True)
+threading.Thread(target=threading.Event().wait, daemon=True).start()
+"""
 # A worker says that it has reached a page, and stays there.
 STALL = """
-import signal
+import os, signal
 # A shell's background job starts with Ctrl-C ignored.
 signal.signal(signal.SIGINT, signal.default_int_handler)
-multiprocessing.set_start_method("fork")
 def stall(event, args):
     if event == "open" and str(args[0]).endswith("p50.html"):
-        print(multiprocessing.current_process().pid, file=sys.stderr, flush=True)
+        print(os.getpid(), file=sys.stderr, flush=True)
         __import__("time").sleep(600)
 sys.addaudithook(stall)
 """
@@ -132,7 +137,7 @@ def test_control_characters_never_reach_the_terminal(project):
 
 @pytest.mark.parametrize("options", [(), ("--format", "json")])
 def test_the_report_is_the_same_for_any_workers(project, options):
-    project.site(MANY).write({"spawn.py": RUN.format("multiprocessing.set_start_method('spawn', force=True)")})
+    project.site(MANY).write({"spawn.py": RUN.format(SPAWN)})
     alone = project.run("check", "site", "--jobs", 1, *options).out
     assert "gone8.html" in alone
     for program, jobs in ((["-m", "postproc"], "2"), (["spawn.py"], "3")):

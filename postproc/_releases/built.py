@@ -40,8 +40,7 @@ def scan_site(listing: Listing, include: Globs, workers: Workers, *, sampled: bo
     files = sorted(file for file in listing.files if is_page(file) or counts(file, include))
     shared = find_shared(islice(_real_pages(listing), _THEME_SAMPLE))
     work = partial(_read_files, root=listing.root, shared=shared, sampled=sampled)
-    # Small batches, since a few huge pages would keep one worker busy after the others have finished.
-    results = (result for batch in workers.map(work, workers.batches(files, each=32)) for result in batch)
+    results = (result for batch in workers.map(work, workers.batches(files, largest=64)) for result in batch)
     scan = Scan({}, {})
     for file, (page, entry) in zip(files, results, strict=True):
         if page is not None:
