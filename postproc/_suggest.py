@@ -39,13 +39,14 @@ class NearNames:
             lambda name: name.lower()[::-1],
             lambda name: (folder_of(name) + name.rpartition("/")[2][::-1]).lower(),
         ]
-        self._orders = [(key, sorted((key(name), name) for name in names)) for key in orders]
+        by_name = sorted(names)
+        self._orders = [(key, sorted(by_name, key=key)) for key in orders]
 
     def find(self, name: str, most_edits: int | None = None) -> str | None:
         near: set[str] = set()
         for key, ordered in self._orders:
-            index = bisect_left(ordered, (key(name), ""))
-            near.update(other for _, other in ordered[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS])
+            index = bisect_left(ordered, key(name), key=key)
+            near.update(ordered[max(0, index - _NEIGHBOURS) : index + _NEIGHBOURS])
         return closest(name, near - {name}, most_edits)
 
 
@@ -59,21 +60,22 @@ class NearFiles:
 
     def __init__(self, files: Collection[str]) -> None:
         self._files = files
+        self._sorted = sorted(files)
 
     @cached_property
     def _by_case(self) -> dict[str, str]:
-        return {file.lower(): file for file in sorted(self._files, reverse=True)}
+        return {file.lower(): file for file in reversed(self._sorted)}
 
     @cached_property
     def _by_name(self) -> dict[str, list[str]]:
         index: dict[str, list[str]] = {}
-        for file in sorted(self._files):
+        for file in self._sorted:
             index.setdefault(page_name(file).lower(), []).append(file)
         return index
 
     @cached_property
     def _near(self) -> NearNames:
-        return NearNames(self._files)
+        return NearNames(self._sorted)
 
     def find(self, path: str) -> tuple[str, bool] | None:
         """A file of the site, and whether it differs in letter case alone."""

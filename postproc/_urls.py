@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import quote, unquote
@@ -245,10 +245,9 @@ def join(base: str, reference: str) -> str | None:
         return None
 
 
-def joiner(base: str) -> Callable[[Iterable[str]], list[str]]:
+def join_all(base: str, references: Iterable[str]) -> list[str]:
     """`join` for many references from one address. It raises ValueError if one is not a URL."""
-    add = can_ada.parse(base).__add__
-    return lambda references: [url.href for url in map(add, references)]
+    return [url.href for url in map(can_ada.parse(base).__add__, references)]
 
 
 def origin_of(address: str) -> str:

@@ -29,6 +29,7 @@ class Judge:
         self.verdicts: dict[str, LinkVerdict] = {}
         # The targets on other sites, which start out unchecked.
         self.external: dict[str, Url] = {}
+        self._ignores_some = bool(ignore)
         self._omission = plan.served.omission
         self._codes = {code for code in CODES if level_of(code, plan.served.config.severity) != "off"}
         self._router = plan.served.router if self.is_on("broken-on-click") else None
@@ -51,7 +52,7 @@ class Judge:
             if file is not None:
                 if fragment and anchors is None:
                     anchors = self._good_anchors(file)
-                if not fragment or (anchors is not None and fragment in anchors):
+                if not fragment or (anchors and (fragment in anchors or decode(fragment) in anchors)):
                     continue
             verdict = Skip.UNCHECKED if page is None else self._judge(target, page._replace(fragment=fragment))
             if verdict is not None:
@@ -59,7 +60,7 @@ class Judge:
 
     def _plain_file(self, url: Url) -> str | None:
         """The file, if it is served as it is. That is the common case, in which only the anchors need a look."""
-        if url.external or self.ignore:
+        if url.external or self._ignores_some:
             return None
         file = self.resolver.step(url)
         if isinstance(file, Hop):

@@ -1,10 +1,11 @@
 """The distinct links of a batch of files, each with a number and with the address that a browser makes of it."""
 
+import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
-from itertools import filterfalse
+from collections.abc import Iterable
+from itertools import count, islice
 
-from postproc._urls import Base, Url, decode, folder_of, is_absolute, joiner
+from postproc._urls import Base, Url, decode, folder_of, is_absolute, join, join_all
 
 # A link's target is the browser's address for it, as one string, since those are cheap to send and to compare.
 # A first character can say more. Only `TargetReader` reads it.
@@ -17,6 +18,7 @@ _TRIMMED = "".join(map(chr, range(0x21)))
 _SAME_EVERYWHERE = ("/", "https://", "http://")
 # A link that starts with any other character is relative to its folder.
 _SPECIAL_STARTS = "#?/h" + _TRIMMED
+_DATA_URL = re.compile("\0data:[^\0]*")
 
 
 class TargetReader:
@@ -44,16 +46,27 @@ class LinkTable:
     def __init__(self, base: Base) -> None:
         self._base = base
         self._root = base.address()
-        # By number: "kind text", and the target.
-        self.texts: list[str] = []
-        self.targets: list[str] = []
+        # In the order of their numbers. Each item holds several links, with a NUL in front of each.
+        self._texts: list[str] = []
+        self._addresses: list[str] = []
+        self._next_number = count().__next__
         # By kind and text: the numbers that hold for the present folder, and those of them that hold in every folder.
         self._in_folder: dict[str, dict[str, int]] = {}
         self._everywhere: dict[str, dict[str, int]] = defaultdict(dict)
         self._page = ""
         self._base_href: str | None = None
         self._folder: str | None = None
-        self._join: Callable[[Iterable[str]], list[str]] = list
+        self._folder_address = ""
+
+    @property
+    def texts(self) -> str:
+        """Each link as "kind text", joined by NUL."""
+        return "".join(self._texts)[1:]
+
+    @property
+    def targets(self) -> str:
+        """Each link's target, joined by NUL."""
+        return "".join(self._addresses).replace("\0" + self._root, "\0" + _INSIDE)[1:]
 
     def enter(self, path: str, base_href: str | None = None) -> None:
         """Go on to the file that is served at `path`."""
@@ -62,66 +75,67 @@ class LinkTable:
             return
         self._in_folder = {}
         self._folder, self._base_href = folder_of(path), base_href
-        self._join = joiner(self._base.document_address(path, base_href))
+        self._folder_address = self._base.document_address(path, base_href)
 
-    def numbers(self, kind: str, texts: Collection[str]) -> list[int]:
+    def numbers(self, kind: str, texts: Iterable[str]) -> list[int]:
         """For the present file's links of one kind. Each step works on all of them at once, which spares Python."""
         known = self._in_folder.get(kind)
         if known is None:
-            known = self._in_folder[kind] = self._everywhere[kind].copy() if self._base_href is None else {}
-        if not (new := list(dict.fromkeys(filterfalse(known.__contains__, texts)))):
-            return list(map(known.__getitem__, texts))
-        special = [text for text in new if text[:1] in _SPECIAL_STARTS]
-        # Such a link starts at the page itself, and so means something else on the next page.
-        own = [text for text in special if text.lstrip(_TRIMMED)[:1] in "#?"]
-        if own:
-            new = list(filterfalse(set(own).__contains__, new))
-            known.update(self._own_numbers(kind, own))
-        known.update(zip(new, self._add(kind, new, self._join), strict=True))
-        if special and self._base_href is None:
-            self._everywhere[kind].update({text: known[text] for text in special if text.startswith(_SAME_EVERYWHERE)})
+            inherited = self._everywhere[kind] if self._base_href is None else {}
+            known = self._in_folder[kind] = defaultdict(self._next_number, inherited)
+        size = len(known)
+        # A new link gets the next number, and goes to the end of the dictionary.
         numbers = list(map(known.__getitem__, texts))
-        for text in own:
-            del known[text]
+        if len(known) > size:
+            new = list(islice(reversed(known), len(known) - size))
+            self._add(kind, new[::-1], known)
         return numbers
 
-    def _own_numbers(self, kind: str, texts: list[str]) -> Iterator[tuple[str, int]]:
-        join = self._join_at_page(self._base_href)
-        for text in texts:
-            # A bare fragment that names an SVG element ignores <base>.
-            ignores_base = kind == "element" and text[:1] == "#" and self._base_href is not None
-            yield text, self._add(kind, [text], self._join_at_page(None) if ignores_base else join)[0]
-
-    def _join_at_page(self, base_href: str | None) -> Callable[[Iterable[str]], list[str]]:
-        return joiner(self._base.document_address(self._page, base_href))
-
-    def _add(self, kind: str, texts: list[str], join: Callable[[Iterable[str]], list[str]]) -> range:
-        try:
-            addresses = join(texts)
-        except ValueError:
-            addresses = [_join_one(join, text) for text in texts]
+    def _add(self, kind: str, texts: list[str], known: dict[str, int]) -> None:
+        starts_at_page = False
+        for text in [text for text in texts if text[:1] in _SPECIAL_STARTS]:
+            if text.lstrip(_TRIMMED)[:1] in "#?":
+                # It means something else on the next page.
+                starts_at_page = True
+                del known[text]
+            elif self._base_href is None and text.startswith(_SAME_EVERYWHERE):
+                self._everywhere[kind][text] = known[text]
+        addresses = self._join_at_page(kind, texts) if starts_at_page else _join_all(self._folder_address, texts)
         if kind == "file":
             addresses = [address.partition("#")[0] for address in addresses]
-        root, length, first = self._root, len(self._root), len(self.targets)
-        self.targets += [
-            _INSIDE + address[length:] if address.startswith(root) else self._outside(address, text)
-            for address, text in zip(addresses, texts, strict=True)
-        ]
+        if self._base.path != "/":
+            addresses = list(map(self._marked_if_leaving, addresses, texts))
+        self._store(kind, texts, addresses)
+
+    def _join_at_page(self, kind: str, texts: list[str]) -> list[str]:
+        addresses = _join_all(self._base.document_address(self._page, self._base_href), texts)
+        if kind != "element" or self._base_href is None:
+            return addresses
+        # A bare fragment that names an SVG element ignores <base>.
+        without_base = _join_all(self._base.address(self._page), texts)
+        return [(without_base if text[:1] == "#" else addresses)[index] for index, text in enumerate(texts)]
+
+    def _marked_if_leaving(self, address: str, text: str) -> str:
+        if address.startswith(self._root) or not address.startswith(self._base.origin + "/"):
+            return address
+        return address if is_absolute(text.lstrip(_TRIMMED)) else _LEAVES + address
+
+    def _store(self, kind: str, texts: list[str], addresses: list[str]) -> None:
+        joined = "\0" + "\0".join(addresses)
         # A `data:` URL can be megabytes long, and is never looked for again.
-        self.texts += [f"{kind} {text}" if len(text) < 500 else f"{kind} {_unless_data(text)}" for text in texts]
-        return range(first, len(self.targets))
+        if "\0data:" in joined:
+            joined = _DATA_URL.sub("\0data:", joined)
+            texts = [text if len(text) < 500 else _unless_data(text) for text in texts]
+        self._addresses.append(joined)
+        separator = f"\0{kind} "
+        self._texts.append(separator + separator.join(texts))
 
-    def _outside(self, address: str, text: str) -> str:
-        if address.startswith(self._base.origin + "/") and not is_absolute(text.lstrip(_TRIMMED)):
-            return _LEAVES + address
-        return "data:" if address.startswith("data:") else address
 
-
-def _join_one(join: Callable[[Iterable[str]], list[str]], text: str) -> str:
+def _join_all(address: str, texts: list[str]) -> list[str]:
     try:
-        return join([text])[0]
+        return join_all(address, texts)
     except ValueError:
-        return _MALFORMED + text
+        return [join(address, text) or _MALFORMED + text for text in texts]
 
 
 def _unless_data(text: str) -> str:

@@ -41,8 +41,9 @@ def findings_for(faults: Sequence[LinkFault], plan: Plan, workers: Workers, *, b
         room = BRIEF_PLACES
         for file, links in fault.uses.items() if label is not None else ():
             search = searches[plan.served.listing.on_disk(file)]
-            search.wanted.update(dict.fromkeys(links, (number, label or "")))
-            search.count += len(links)
+            wanted = dict.fromkeys(links[:BRIEF_PLACES] if brief else links, (number, label or ""))
+            search.wanted.update(wanted)
+            search.count += sum(map(wanted.__contains__, links))
             if brief and (room := room - len(links)) <= 0:
                 break
     places: dict[int, list[Location]] = {}

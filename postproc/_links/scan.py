@@ -1,6 +1,5 @@
 """The work of one worker: parse a batch of files, and list the links of each."""
 
-import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -16,6 +15,7 @@ from postproc._site import html, other_files
 from postproc._site.page import Page
 from postproc._site.references import (
     IGNORE_ATTRIBUTE,
+    LINKING_META,
     STYLED,
     TAGS,
     Reference,
@@ -32,8 +32,8 @@ from postproc._site.sitemap import BadSitemapError
 from postproc._urls import Base, is_page
 
 _RARE = f"{STYLED}, [{IGNORE_ATTRIBUTE}]"
-_TAGS = TAGS | {"svg"}
-_REPEATED = frozenset({"link", "meta", "img", "script", "input"})
+_TAGS = (*(TAGS - {"meta"}), "svg")
+_REPEATED = frozenset({"link", "img", "script", "input"})
 # The references of such tags by their HTML: themes repeat them, and serialising is cheaper than extracting the URLs.
 _BY_MARKUP: dict[str, list[Reference]] = {}
 _MOST_REMEMBERED = 2000
@@ -72,13 +72,13 @@ class Batch(NamedTuple):
     """The files that one worker read in one go. They share two lists, with an item for each distinct link."""
 
     files: dict[str, Scanned]
-    # Both are joined by NUL, which no link holds. The texts are compressed, since only those of faults are needed.
-    texts: bytes
+    # Both are joined by NUL, which no link holds.
+    texts: str
     targets: str
 
     def written_links(self) -> Callable[[int], WrittenLink]:
         """Gives the link with a number, as the file spells it."""
-        texts = zlib.decompress(self.texts).decode().split("\0")
+        texts = self.texts.split("\0")
         return cache(lambda number: WrittenLink(*texts[number].split(" ", 1)))
 
 
@@ -114,8 +114,7 @@ def scan(settings: ScanSettings, files: Sequence[str]) -> Batch:
             scanned.append(Scanned(Page(problem=problem.strerror), ()))
         except BadSitemapError as problem:
             scanned.append(Scanned(Page(problem=str(problem)), ()))
-    texts = zlib.compress("\0".join(table.texts).encode(), level=1)
-    return Batch(dict(zip(files, scanned, strict=True)), texts, "\0".join(table.targets))
+    return Batch(dict(zip(files, scanned, strict=True)), table.texts, table.targets)
 
 
 def _scan_other(file: str, data: bytes, table: LinkTable) -> Scanned:
@@ -152,7 +151,7 @@ def _scan_page(file: str, data: bytes, settings: ScanSettings, table: LinkTable)
         routed = sum(href not in on_page for href in routed_hrefs)
     else:
         hrefs, routed = html.anchor_hrefs(document), 0
-    links = table.numbers("anchor", list(filterfalse(on_page.__contains__, hrefs)))
+    links = table.numbers("anchor", filterfalse(on_page.__contains__, hrefs))
     settled = len(hrefs) - len(links)
 
     others = _other_references(document, rare)
@@ -165,7 +164,7 @@ def _scan_page(file: str, data: bytes, settings: ScanSettings, table: LinkTable)
 
 def _other_references(document: html.Document, styled: list[html.Element]) -> list[Reference]:
     """All but those of `<a href>`."""
-    found: list[Reference] = []
+    found = [reference for meta in document.select(LINKING_META) for reference in references(meta)]
     for element in document.iter_elements(_TAGS):
         tag = element.tag
         if tag in _REPEATED and (tag != "script" or element.attr("src")):

@@ -47,7 +47,7 @@ class _Counter:
         self.counts: Counter[str] = Counter(links=0, ignored=0, unchecked=0)
         self.faults: dict[LinkFault, None] = {}
         self._judge = judge
-        self._exclude = exclude
+        self._exclude = exclude or None
         self._verdicts = list(map(judge.verdicts.get, targets))
 
     def add_batch(self, batch: Batch, indexes: Sequence[int]) -> None:

@@ -15,16 +15,18 @@ from postproc._site.page import MARK_VERSION, Mark, Page
 __all__ = ["Document", "Element"]
 
 SPACE = " \t\n\r\f"
+REFRESH_META = 'meta[http-equiv="refresh" i]'
 
 # From the HTML standard's "shared declarative refresh steps".
 _REFRESH = re.compile(r"\s*(?=[\d.])(\d*)[\d.]*(?:(?=[;,\s])\s*[;,]?\s*(?:url\s*=\s*)?(.*))?", re.I | re.S | re.A)
 _NAVIGATION = re.compile(r"location(?:\.href)?\s*=(?!=)|location\.(?:replace|assign)\s*\(")
 _PAGE_MARK = re.compile(rb"""<meta\s[^<>]*name=["']?postproc["'\s>]""")
-_CLICKED = turbohtml.XPath("//a[not(@download) and (not(@target) or @target='' or @target='_self')]/@href")
-_NOT_CLICKED = turbohtml.XPath("//a[@download or (@target and @target!='' and @target!='_self')]/@href")
+_CLICKED = turbohtml.XPath("/descendant::a[not(@download) and (not(@target) or @target='' or @target='_self')]/@href")
+_NOT_CLICKED = turbohtml.XPath("/descendant::a[@download or (@target and @target!='' and @target!='_self')]/@href")
 _HTML = turbohtml.Namespace.HTML
-_IDS = turbohtml.XPath("//@id")
-_HREFS = turbohtml.XPath("//a/@href")
+# These are faster than with `//`, which takes two steps.
+_IDS = turbohtml.XPath("/descendant::*/@id")
+_HREFS = turbohtml.XPath("/descendant::a/@href")
 
 
 def parse(data: bytes | str, *, spans: bool = False) -> Document:
@@ -93,7 +95,7 @@ def read_page(document: Document) -> Page:
 
 def _redirect(document: Document) -> tuple[str | None, bool]:
     """Where the page sends visitors at once, and whether their fragment goes with them."""
-    for meta in document.select("meta[http-equiv]"):
+    for meta in document.select(REFRESH_META):
         if refresh := read_refresh(meta):
             at_once, target = refresh
             if not at_once or target[:1] in "#":
@@ -127,7 +129,7 @@ def _body_text(document: Document) -> str:
 
 
 def _still_redirects(document: Document) -> bool:
-    return bool(document.select("script[data-postproc]") or any(map(read_refresh, document.select("meta[http-equiv]"))))
+    return bool(document.select("script[data-postproc]") or any(map(read_refresh, document.select(REFRESH_META))))
 
 
 def _is_edited(document: Document, mark: Element) -> bool:

@@ -59,7 +59,7 @@ def anchor_name(fragment: str) -> str:
 
 @lru_cache(maxsize=256)
 def _anchor_set(ids: str) -> frozenset[str]:
-    return frozenset(ids.split("\0")) - {""}
+    return frozenset(filter(None, ids.split("\0")))
 
 
 @lru_cache(maxsize=256)

@@ -33,6 +33,8 @@ _CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+|(?:[^,(]++|\([^)]*+\)?)*+)", r
 
 # The elements that may hold a reference, apart from `<a href>`, `xlink:href` and their styles.
 TAGS = frozenset({*_NAVIGATES, *_LOADS, *_SVG_LOADS, *_SVG_POINTS, "meta", "style"}) - {"a"}
+# Most `<meta>` tags hold none.
+LINKING_META = f'{html.REFRESH_META}, meta[property*=":"], meta[name*=":"]'
 _PAINTS = ("fill", "stroke", "filter", "clip-path", "mask")
 _HAS_BACKGROUND = frozenset({"body", "table", "thead", "tbody", "tfoot", "tr", "td", "th", "marquee"})
 # No URL in CSS goes without a bracket.
