@@ -84,13 +84,12 @@ class NearFiles:
             if twin := self._by_case.get(spelling.lower()):
                 return twin, True
         name = page_name(file)
-        namesakes = self._by_name.get(name.lower(), [])
         stem = page_stem(path.rstrip("/"))
         if is_page(stem) or stem.endswith((".md", ".rst")):
             stem = stem.rpartition(".")[0]
         guess = next((other for other in (f"{stem}.html", file_for(f"{stem}/")) if other in self._files), None)
         guess = guess or self._near.find(file, max(1, min(3, len(name) // 4)))
-        if guess is None and 0 < len(namesakes) <= _NEIGHBOURS:
+        if guess is None and 0 < len(namesakes := self._by_name.get(name.lower(), [])) <= _NEIGHBOURS:
             parts = set(file.split("/"))
             guess = max(namesakes, key=lambda other: len(parts.intersection(other.split("/"))))
         return None if guess is None else (guess, False)

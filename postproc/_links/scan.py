@@ -1,5 +1,6 @@
 """The work of one worker: parse a batch of files, and list the links of each."""
 
+import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -72,13 +73,13 @@ class Batch(NamedTuple):
     """The files that one worker read in one go. They share two lists, with an item for each distinct link."""
 
     files: dict[str, Scanned]
-    # Both are joined by NUL, which no link holds.
-    texts: str
+    # Both are joined by NUL, which no link holds. The texts are compressed, since only those of faults are needed.
+    texts: bytes
     targets: str
 
     def written_links(self) -> Callable[[int], WrittenLink]:
         """Gives the link with a number, as the file spells it."""
-        texts = self.texts.split("\0")
+        texts = zlib.decompress(self.texts).decode().split("\0")
         return cache(lambda number: WrittenLink(*texts[number].split(" ", 1)))
 
 
@@ -108,16 +109,17 @@ def scan(settings: ScanSettings, files: Sequence[str]) -> Batch:
     scanned = []
     for file in files:
         try:
-            data = read_file(f"{settings.root}/{file}")
-            scanned.append(_scan_page(file, data, settings, table) if is_page(file) else _scan_other(file, data, table))
+            scanned.append(_scan_page(file, settings, table) if is_page(file) else _scan_other(file, settings, table))
         except OSError as problem:
             scanned.append(Scanned(Page(problem=problem.strerror), ()))
         except BadSitemapError as problem:
             scanned.append(Scanned(Page(problem=str(problem)), ()))
-    return Batch(dict(zip(files, scanned, strict=True)), table.texts, table.targets)
+    texts = zlib.compress(table.texts.encode(), level=1)
+    return Batch(dict(zip(files, scanned, strict=True)), texts, table.targets)
 
 
-def _scan_other(file: str, data: bytes, table: LinkTable) -> Scanned:
+def _scan_other(file: str, settings: ScanSettings, table: LinkTable) -> Scanned:
+    data = read_file(f"{settings.root}/{file}")
     table.enter(file)
     found = [Reference(link.text, link.kind, None) for link, _, _ in other_files.links_in(file, data)]
     return Scanned(Page(), array("I", _numbers_of(found, table)))
@@ -130,8 +132,8 @@ def _numbers_of(found: Sequence[Reference], table: LinkTable) -> list[int]:
     return numbers
 
 
-def _scan_page(file: str, data: bytes, settings: ScanSettings, table: LinkTable) -> Scanned:
-    document = html.parse(data)
+def _scan_page(file: str, settings: ScanSettings, table: LinkTable) -> Scanned:
+    document = html.parse(read_file(f"{settings.root}/{file}"))
     page = html.read_page(document)
     table.enter(settings.urls.address(file), page.base_href)
     ignored = 0
