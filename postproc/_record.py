@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
 from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
 
 from postproc._findings import Error
 from postproc._text import decode, read_bytes
@@ -15,11 +16,10 @@ VERSION = 1
 Record = Mapping[str, Mapping[str, list[str]]]
 
 
-@dataclass(frozen=True, slots=True)
-class StoredRecord:
+class StoredRecord(NamedTuple):
     """A folder's record as it was read."""
 
-    sections: Record = field(default_factory=dict)
+    sections: Record = MappingProxyType({})
     # The file's bytes, or None if there is no file.
     saved: bytes | None = None
 

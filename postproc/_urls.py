@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
@@ -258,8 +257,7 @@ def hostname_of(address: str) -> str:
     return can_ada.parse(address).hostname
 
 
-@dataclass(frozen=True, slots=True)
-class Base:
+class Base(NamedTuple):
     """Where the site is served. Unless `base_url` names the origin, it is one that nothing can name."""
 
     origin: str = _NO_ORIGIN

@@ -3,7 +3,6 @@
 import json
 import re
 import tomllib
-from dataclasses import asdict
 from pathlib import Path
 
 import pytest
@@ -71,7 +70,7 @@ def test_it_has_the_keys_and_choices_of_the_loader():
 
 def test_it_has_the_defaults_of_the_loader():
     defaults = {name: key["default"] for name, key in TABLES["external"]["properties"].items() if "default" in key}
-    assert defaults == {name: value for name, value in asdict(External()).items() if isinstance(value, int | float)}
+    assert defaults == {name: value for name, value in External()._asdict().items() if isinstance(value, int | float)}
     levels = {name: key["default"] for name, key in TABLES["severity"]["properties"].items()}
     assert levels == {name: code.severity for name, code in CODES.items()}
 

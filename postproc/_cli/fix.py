@@ -1,4 +1,3 @@
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -44,5 +43,5 @@ def command(
     # Standard output holds one thing: the diff, unless a report for programs was asked for there.
     if chosen.dry_run and (format_name == "text" or shown.file is not None):
         click.echo(diff, nl=False)
-        shown = replace(shown, to_stderr=True)
+        shown = shown._replace(to_stderr=True)
     return shown.show(report, dry_run=chosen.dry_run)

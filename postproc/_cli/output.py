@@ -4,8 +4,8 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
@@ -33,8 +33,7 @@ def echo(content: str, *, styled: bool = True, to_stderr: bool = False) -> None:
         os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
-@dataclass(frozen=True, slots=True)
-class ReportOutput:
+class ReportOutput(NamedTuple):
     """Where a command's report goes, and in which form."""
 
     format_name: str = "text"

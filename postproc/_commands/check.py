@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import closing
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -29,8 +29,7 @@ from postproc._urls import COMPRESSED_ENDINGS, is_page
 from postproc._workers import Progress, Workers, no_progress
 
 
-@dataclass(frozen=True, slots=True)
-class CheckOptions:
+class CheckOptions(NamedTuple):
     """The options of `check`, apart from those that override the config."""
 
     strict: bool = False

@@ -44,7 +44,7 @@ def diff(
         raise Error("--doubtful needs --write")
     settings = load_config(config, base_url=base_url, host=host)
     # Once there is a config, the redirect pages of earlier runs stand only if it names them.
-    served = read_served_site(Path(site), replace(settings, saved=settings.saved or b"") if write else settings)
+    served = read_served_site(Path(site), settings._replace(saved=settings.saved or b"") if write else settings)
     listing = served.listing
     with closing(Workers(jobs)) as workers:
         release = read_release(Path(old), settings, served.base, workers)

@@ -69,7 +69,7 @@ def run_fix(root: Path, config: Config, options: FixOptions) -> Fixed:
     if not options.sources.is_dir():
         raise Error(f"--sources: {options.sources} is not a folder")
     # A link is stale whether or not `[severity]` has `check` say so.
-    served = read_served_site(root, replace(config, severity={}))
+    served = read_served_site(root, config._replace(severity={}))
     command = "fix --dry-run" if options.dry_run else "fix"
     with closing(Workers(options.jobs)) as workers:
         links = check_links(served, CheckOptions(external=options.external, progress=options.progress), workers)

@@ -4,7 +4,6 @@ import os
 import posixpath
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -60,7 +59,7 @@ def load_config(
         content = decode(saved, file)
     except Error as problem:
         raise invalid([Finding("invalid-config", str(problem), (Location(str(file)),))]) from None
-    return replace(parse_config(file, content, base_url=base_url, host=host), saved=saved)
+    return parse_config(file, content, base_url=base_url, host=host)._replace(saved=saved)
 
 
 def parse_config(file: Path, content: str | None, *, base_url: str | None = None, host: str | None = None) -> Config:

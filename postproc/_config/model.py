@@ -1,8 +1,9 @@
 """The config, as the rest of the package sees it."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
 from postproc._findings import Location
@@ -13,8 +14,7 @@ from postproc._toml import Key, TomlText
 from postproc._urls import Base, Url
 
 
-@dataclass(frozen=True, slots=True)
-class RuleEntry:
+class RuleEntry(NamedTuple):
     """One entry of the redirect list: its place in the config, and its settings."""
 
     key: Key
@@ -25,8 +25,7 @@ class RuleEntry:
     assets: bool = False
 
 
-@dataclass(frozen=True, slots=True)
-class Rule:
+class Rule(NamedTuple):
     """One old URL and its target, written out or expanded from a pattern."""
 
     source: Url
@@ -65,8 +64,7 @@ class TemplateOutput(NamedTuple):
     vars: Mapping[str, object]
 
 
-@dataclass(frozen=True, slots=True)
-class External:
+class External(NamedTuple):
     """The `[external]` table."""
 
     timeout: float = 20.0
@@ -77,7 +75,7 @@ class External:
     cache: Path | None = None
     cache_days: float = 7.0
     # Host, then header, then the environment variable that holds its value.
-    headers: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
+    headers: Mapping[str, Mapping[str, str]] = MappingProxyType({})
 
 
 class StatedSettings(NamedTuple):
@@ -94,8 +92,7 @@ class StatedSettings(NamedTuple):
     client_routing: bool | None
 
 
-@dataclass(frozen=True, slots=True)
-class Config:
+class Config(NamedTuple):
     """The config file, with the command line's overrides."""
 
     text: TomlText

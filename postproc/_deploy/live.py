@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
@@ -72,7 +72,7 @@ class LiveSite:
     def survey(self, starts: Sequence[Url], progress: Progress) -> Survey:
         async def run() -> Survey:
             # The user named this origin, and no other is requested.
-            session = Session(replace(self.settings, allow_private=True), Network())
+            session = Session(self.settings._replace(allow_private=True), Network())
             try:
                 return await _Visitor(self, session).survey(starts, progress)
             finally:

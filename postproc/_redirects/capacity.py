@@ -1,7 +1,6 @@
 """Fit the native rules into what the host allows, with a wildcard for a folder if its exact rules would not fit."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from postproc._config.model import PatternRule, Rule
@@ -111,7 +110,7 @@ class _Fitter:
                 moved = {path: new + path[len(old) :] for path in matched}
                 is_covered = len(moved) == len(spelling.paths) and old not in moved
                 if is_covered and all(self.lands(request, status, to) for to in moved.values()):
-                    covered.update((path, replace(request.rule, target=Url(to))) for path, to in moved.items())
+                    covered.update((path, request.rule._replace(target=Url(to))) for path, to in moved.items())
                 elif moved:
                     exceptions.append((request, spelling))
         try:

@@ -1,7 +1,6 @@
 """How each redirect reaches visitors on the chosen host: by a rule of the host's own, by a page, or both."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple
 
 from postproc._config.model import Config, PatternRule, Rule, entries_of
@@ -96,7 +95,7 @@ def _clear_of_each_other(declared: Resolver, pages: list[Redirect]) -> list[Redi
         meant = None if rule.target.external else urls.serve(rule.target.path, real)
         if meant is None or meant == urls.serve(rule.target.path, files):
             return rule
-        return replace(rule, target=rule.target._replace(path=urls.address(meant.file)))
+        return rule._replace(target=rule.target._replace(path=urls.address(meant.file)))
 
     return [
         page._replace(rule=page.rule and cleared(page.rule), sections={k: cleared(v) for k, v in page.sections.items()})

@@ -1,7 +1,6 @@
 """Give every old URL its last target, so that a visitor gets there in one hop."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 from typing import NamedTuple
 
 from postproc import _limits
@@ -33,7 +32,7 @@ def with_final_target(rule: Rule, landing: Landing) -> Rule:
         return rule
     last = landing.last_hop.target
     target = landing.url._replace(path=last.path)
-    return replace(rule, target=target, entry=replace(rule.entry, status=status) if status else rule.entry)
+    return rule._replace(target=target, entry=rule.entry._replace(status=status) if status else rule.entry)
 
 
 class _SectionNames:
@@ -78,7 +77,7 @@ def flatten(config: Config, resolver: Resolver, claims: Claims, agreed: Mapping[
         if rule is not None and file not in agreed:
             for name in inherited.beyond(rule.target).keys() - sections.keys():
                 source, target = (url._replace(fragment=encode(name)) for url in (rule.source, rule.target))
-                sections[name] = replace(rule, source=source, target=target)
+                sections[name] = rule._replace(source=source, target=target)
             total += len(sections)
             if total > _limits.REDIRECTS:
                 message = f"the sections along this chain pass the limit of {_limits.REDIRECTS:,} redirects"

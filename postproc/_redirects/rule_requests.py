@@ -1,7 +1,7 @@
 """Which spellings of each source the host should redirect itself, before its capacity is counted."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -126,7 +126,7 @@ class RuleBuilder:
             target = target._replace(path=served.path)
         if target == rule.target and status == rule.entry.status:
             return rule
-        return replace(rule, target=target, entry=replace(rule.entry, status=status))
+        return rule._replace(target=target, entry=rule.entry._replace(status=status))
 
     def _judge_page(self, request: RuleRequest) -> None:
         file = request.redirect.file

@@ -1,10 +1,8 @@
 """The one answer to "what does a visitor get for this URL?"."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from postproc import _limits
@@ -20,21 +18,20 @@ from postproc._urls import BadUrlError, Base, Place, Url, decode, file_for, is_p
 _DEEPEST = 40
 
 
-@dataclass(frozen=True, slots=True)
-class Routes:
+class Routes(NamedTuple):
     """What the config adds to the site's own files."""
 
     # By file: the rule whose page stands there.
-    pages: Mapping[str, Rule] = field(default_factory=dict)
+    pages: Mapping[str, Rule] = MappingProxyType({})
     # By file, then by decoded fragment.
-    sections: Mapping[str, Mapping[str, Rule]] = field(default_factory=dict)
+    sections: Mapping[str, Mapping[str, Rule]] = MappingProxyType({})
     # By path: the rule that the host answers with, before it looks for a file.
-    server: Mapping[str, Rule] = field(default_factory=dict)
+    server: Mapping[str, Rule] = MappingProxyType({})
     # Files that will be written and are not redirects.
     outputs: Collection[str] = ()
     # By lower-case path: the rule that the host answers with if it finds no file.
-    fallback_rules: Mapping[str, Rule] = field(default_factory=dict)
-    wildcards: Wildcards = field(default_factory=Wildcards)
+    fallback_rules: Mapping[str, Rule] = MappingProxyType({})
+    wildcards: Wildcards = Wildcards()
     # What the list means: its pages take no URL from a real file, and lose none to a hand-written rule.
     as_listed: bool = False
 
@@ -86,7 +83,7 @@ class Landing(NamedTuple):
     def place(self) -> Place:
         return place_of(self.url, self.file or self.url.path)
 
-    def after(self, hop: Hop) -> Landing:
+    def after(self, hop: Hop) -> "Landing":
         """This landing, for a visitor who set out one hop earlier."""
         fragment_hop = self.fragment_hop or (hop if hop.target.fragment or hop.by_section else None)
         loses = hop.url.fragment and not hop.keeps_fragment and not hop.target.fragment

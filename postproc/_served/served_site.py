@@ -142,7 +142,7 @@ def read_served_site(root: Path, config: Config, *, is_old_release: bool = False
     """An old release is taken as it was published: the config's redirects, and the project's, are not part of it."""
     listing = list_site(root)
     return _served_site(
-        listing, SiteSample(listing), replace(config, saved=None) if is_old_release else config, is_old_release
+        listing, SiteSample(listing), config._replace(saved=None) if is_old_release else config, is_old_release
     )
 
 
