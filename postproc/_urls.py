@@ -24,12 +24,12 @@ FILE_EXTENSIONS = DOWNLOAD_EXTENSIONS | frozenset(
 )
 
 _NO_ORIGIN = "https://site.invalid"
-_ABSOLUTE = re.compile(r"[/\\]{2}|[a-z][a-z0-9+.-]*://|(?:https?|mailto|tel|sms|xmpp|news|urn):", re.IGNORECASE)
-_NOT_RELATIVE = re.compile(r"[/\\#?]|[a-z][a-z0-9+.-]*:|\Z", re.IGNORECASE)
+_ABSOLUTE = re.compile(r"[/\\]{2}|[a-z][a-z0-9+.-]*://|(?:https?|mailto|tel|sms|xmpp|news|urn):", re.I | re.A)
+_NOT_RELATIVE = re.compile(r"[/\\#?]|[a-z][a-z0-9+.-]*:|\Z", re.I | re.A)
 _LOCAL = re.compile(
     r"file:|https?://(?:[^/]*@)?(?:(?:[^/:]*\.)?localhost|127(?:\.\d+){3}|0\.0\.0\.0|\[::1\])(?::\d+)?/"
 )
-_UNSAFE_SCHEME = re.compile(r"(javascript|vbscript|data|blob|file):", re.IGNORECASE)
+_UNSAFE_SCHEME = re.compile(r"(javascript|vbscript|data|blob|file):", re.I | re.A)
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _RESERVED = re.compile(r"[%#?*{}\\\x00-\x1f\x7f\udc80-\udcff]|^ | $")
 _WINDOWS_DEVICE = re.compile(r"con|prn|aux|nul|conin\$|conout\$|(?:com|lpt)[0-9¹²³]", re.IGNORECASE)

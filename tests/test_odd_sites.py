@@ -16,7 +16,7 @@ from postproc import _limits
 MANY = {
     f"d{n % 7}/p{n}.html": page(body=f'<a href="../gone{n % 9}.html">x</a><a href="#no{n}">x</a>') for n in range(90)
 }
-RUN = "import sys\nfrom postproc._cli.main import run\n{}\nif __name__ == '__main__':\n    run()\n"
+RUN = "import sys\nfrom postproc.__main__ import run\n{}\nif __name__ == '__main__':\n    run()\n"
 # A process with a second thread must not fork, and starts its workers as on macOS and Windows.
 SPAWN = """
 import multiprocessing, threading

@@ -1,16 +1,11 @@
-"""The entry point, and the one place where failures become messages and exit statuses."""
+"""The commands, and the one place where failures become messages and exit statuses."""
 
-import gc
-import os
-import sys
 from collections.abc import Sequence
-from contextlib import suppress
 from importlib import import_module
 
 import click
 
 from postproc._findings import Error
-from postproc._limits import MEGABYTE
 
 # Each command's module in this package, imported only when it is needed.
 _COMMANDS = {
@@ -76,16 +71,3 @@ def _failed(message: str) -> int:
     lines = "\n".join(map(printable, message.split("\n")))
     echo(f"{click.style('error', fg='red', bold=True)}: {lines}\n", to_stderr=True)
     return 2
-
-
-def run() -> None:
-    # A run keeps nearly all that it builds, so the collector's default pace only rescans it.
-    gc.set_threshold(1_000_000, 50, 100)
-    # Once glibc has freed a block this large it keeps freed memory, which spares each page's tree its page faults.
-    bytes(8 * MEGABYTE)
-    status = main()
-    # Python would free every object on its way out, although the system takes the memory back at once.
-    for stream in filter(None, (sys.stdout, sys.stderr)):
-        with suppress(OSError):
-            stream.flush()
-    os._exit(status)

@@ -1,6 +1,5 @@
 """Sitemaps and their index files, as sitemaps.org defines them."""
 
-import gzip
 import io
 import zlib
 from typing import NamedTuple
@@ -31,6 +30,8 @@ def unzipped(data: bytes) -> bytes:
     """The content of a gzip file; any other bytes as they are."""
     if not data.startswith(b"\x1f\x8b"):
         return data
+    import gzip
+
     try:
         data = gzip.GzipFile(fileobj=io.BytesIO(data)).read(_limits.LIST_BYTES + 1)
     except (OSError, EOFError, zlib.error):
