@@ -14,10 +14,11 @@ from postproc._config.model import Config
 from postproc._findings import Error, Finding, Report, level_of, make_report
 from postproc._links import markup_checks
 from postproc._links.baseline import BaselineFile
+from postproc._links.batch import SiteLinks
 from postproc._links.faults import LinkFault
 from postproc._links.judge import Judge
 from postproc._links.places import findings_for
-from postproc._links.scan import ScanSettings, SiteLinks, holds_links, scan
+from postproc._links.scan import ScanSettings, holds_links, scan
 from postproc._links.setting_hints import setting_hints
 from postproc._links.tally import checked_targets, tally
 from postproc._patterns import Globs

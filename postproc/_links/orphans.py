@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from functools import cache
 
 from postproc._findings import Finding, Location
+from postproc._links.batch import SiteLinks
 from postproc._links.faults import Described, LinkFault
 from postproc._links.link_table import TargetReader
-from postproc._links.scan import SiteLinks
 from postproc._patterns import Globs
 from postproc._redirects.plan import Plan
 from postproc._suggest import page_name
@@ -26,9 +26,9 @@ def orphan_faults(links: SiteLinks, plan: Plan, left_out: Iterable[Globs]) -> li
     linked = {INDEX_FILE, file_reached("/")}
     reached = [file_reached(target.partition("#")[0]) if target else None for target in links.targets]
     for batch, indexes in links.batches:
-        for file, scanned in batch.files.items():
+        for file, numbers in batch.links_by_file():
             if is_page(file) and file in site.files:
-                linked |= {reached[indexes[number]] for number in scanned.links} - {file}
+                linked |= {reached[indexes[number]] for number in numbers} - {file}
     faults = []
     for file in sorted(filter(is_page, site.files - linked)):
         is_left_out = any(globs.match(path) for globs in left_out for path in paths_for(file))

@@ -2,14 +2,13 @@
 
 import zlib
 from array import array
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import cache
-from itertools import count, filterfalse
+from collections.abc import Sequence
+from itertools import filterfalse
 from typing import NamedTuple
 
 from postproc._generators import Generator
 from postproc._hosts.url_mapping import UrlMapping
+from postproc._links.batch import Batch
 from postproc._links.link_table import LinkTable
 from postproc._links.markup_checks import Remark, markup_remarks
 from postproc._site import html, other_files
@@ -20,7 +19,6 @@ from postproc._site.references import (
     STYLED,
     TAGS,
     Reference,
-    WrittenLink,
     all_references,
     named_references,
     painted,
@@ -55,49 +53,15 @@ class ScanSettings(NamedTuple):
     generator: Generator | None = None
 
 
-class Scanned(NamedTuple):
-    """What one file holds."""
+class _Scanned(NamedTuple):
+    """What one file holds. `Batch` explains the fields."""
 
     page: Page
-    # Numbers into the batch's two lists.
-    links: Sequence[int]
-    # Links to an anchor of the page itself that is there, which need no more thought.
+    links: list[int]
     settled: int = 0
     ignored: int = 0
-    # How many of the links, from the first, a click on which the site's router handles.
     routed: int = 0
     remarks: Sequence[Remark] = ()
-
-
-class Batch(NamedTuple):
-    """The files that one worker read in one go. They share two lists, with an item for each distinct link."""
-
-    files: dict[str, Scanned]
-    # Both are joined by NUL, which no link holds. The texts are compressed, since only those of faults are needed.
-    texts: bytes
-    targets: str
-
-    def written_links(self) -> Callable[[int], WrittenLink]:
-        """Gives the link with a number, as the file spells it."""
-        texts = zlib.decompress(self.texts).decode().split("\0")
-        return cache(lambda number: WrittenLink(*texts[number].split(" ", 1)))
-
-
-class SiteLinks:
-    """The batches of a whole site. Each distinct target is kept once, since batches share most of theirs."""
-
-    def __init__(self) -> None:
-        # Each batch without its targets, and the index of each of those in `targets`.
-        self.batches: list[tuple[Batch, Sequence[int]]] = []
-        self.targets: dict[str, int] = defaultdict(count().__next__)
-
-    def add(self, batch: Batch) -> None:
-        indexes = array("I", map(self.targets.__getitem__, batch.targets.split("\0")))
-        self.batches.append((batch._replace(targets=""), indexes))
-
-    @property
-    def pages(self) -> dict[str, Page]:
-        return {file: scanned.page for batch, _ in self.batches for file, scanned in batch.files.items()}
 
 
 def holds_links(file: str, base: Base) -> bool:
@@ -106,23 +70,30 @@ def holds_links(file: str, base: Base) -> bool:
 
 def scan(settings: ScanSettings, files: Sequence[str]) -> Batch:
     table = LinkTable(settings.base)
-    scanned = []
-    for file in files:
-        try:
-            scanned.append(_scan_page(file, settings, table) if is_page(file) else _scan_other(file, settings, table))
-        except OSError as problem:
-            scanned.append(Scanned(Page(problem=problem.strerror), ()))
-        except BadSitemapError as problem:
-            scanned.append(Scanned(Page(problem=str(problem)), ()))
+    scanned = [_scan_file(file, settings, table) for file in files]
+    pages, by_file, settled, ignored, routed, remarks = zip(*scanned, strict=True)
+    links, starts = array("I"), [0]
+    for numbers in by_file:
+        links.fromlist(numbers)
+        starts.append(len(links))
     texts = zlib.compress(table.texts.encode(), level=1)
-    return Batch(dict(zip(files, scanned, strict=True)), texts, table.targets)
+    return Batch(files, pages, settled, ignored, routed, remarks, links, starts, texts, table.targets)
 
 
-def _scan_other(file: str, settings: ScanSettings, table: LinkTable) -> Scanned:
+def _scan_file(file: str, settings: ScanSettings, table: LinkTable) -> _Scanned:
+    try:
+        return _scan_page(file, settings, table) if is_page(file) else _scan_other(file, settings, table)
+    except OSError as problem:
+        return _Scanned(Page(problem=problem.strerror), [])
+    except BadSitemapError as problem:
+        return _Scanned(Page(problem=str(problem)), [])
+
+
+def _scan_other(file: str, settings: ScanSettings, table: LinkTable) -> _Scanned:
     data = read_file(f"{settings.root}/{file}")
     table.enter(file)
     found = [Reference(link.text, link.kind, None) for link, _, _ in other_files.links_in(file, data)]
-    return Scanned(Page(), array("I", _numbers_of(found, table)))
+    return _Scanned(Page(), _numbers_of(found, table))
 
 
 def _numbers_of(found: Sequence[Reference], table: LinkTable) -> list[int]:
@@ -132,7 +103,7 @@ def _numbers_of(found: Sequence[Reference], table: LinkTable) -> list[int]:
     return numbers
 
 
-def _scan_page(file: str, settings: ScanSettings, table: LinkTable) -> Scanned:
+def _scan_page(file: str, settings: ScanSettings, table: LinkTable) -> _Scanned:
     document = html.parse(read_file(f"{settings.root}/{file}"))
     page = html.read_page(document)
     table.enter(settings.urls.address(file), page.base_href)
@@ -161,7 +132,7 @@ def _scan_page(file: str, settings: ScanSettings, table: LinkTable) -> Scanned:
         others += (reference for _, reference in named_references(document, settings.attributes))
     links += _numbers_of(others, table)
     remarks = markup_remarks(document, file, page.base_href, settings.codes) if settings.codes else ()
-    return Scanned(page, array("I", links), settled, ignored, routed, remarks)
+    return _Scanned(page, links, settled, ignored, routed, remarks)
 
 
 def _other_references(document: html.Document, styled: list[html.Element]) -> list[Reference]:

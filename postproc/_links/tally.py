@@ -1,18 +1,23 @@
 """Go from the verdict on each target back to the files that link to it."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
+from postproc._links.batch import Batch, SiteLinks
 from postproc._links.faults import LinkFault, Skip
 from postproc._links.judge import Judge
-from postproc._links.scan import Batch, Scanned, SiteLinks
 from postproc._patterns import Globs
 from postproc._site.page import Page
+from postproc._site.references import WrittenLink
 from postproc._site.site import Site
 from postproc._suggest import page_name
 from postproc._urls import url_of
+
+# What becomes of a link.
+_WORKS, _FAULTY, _IGNORED, _UNCHECKED = range(4)
 
 
 class Tally(NamedTuple):
@@ -25,13 +30,13 @@ class Tally(NamedTuple):
 
 def checked_targets(links: SiteLinks, site: Site, exclude: Globs) -> Collection[str]:
     """The targets of the files that are neither excluded nor postproc's own."""
-    if not exclude and all(batch.files.keys() <= site.files for batch, _ in links.batches):
+    if not exclude and site.files.issuperset(links.pages):
         return links.targets
     used: set[int] = set()
     for batch, indexes in links.batches:
-        for file, scanned in batch.files.items():
+        for file, numbers in batch.links_by_file():
             if file in site.files and not exclude.match(file):
-                used.update(map(indexes.__getitem__, scanned.links))
+                used.update(map(indexes.__getitem__, numbers))
     return [target for target, index in links.targets.items() if index in used]
 
 
@@ -43,60 +48,63 @@ def tally(links: SiteLinks, judge: Judge, exclude: Globs) -> Tally:
 
 
 class _Counter:
-    def __init__(self, judge: Judge, exclude: Globs, targets: Collection[str]) -> None:
+    def __init__(self, judge: Judge, exclude: Globs, targets: Mapping[str, int]) -> None:
         self.counts: Counter[str] = Counter(links=0, ignored=0, unchecked=0)
         self.faults: dict[LinkFault, None] = {}
         self._judge = judge
         self._exclude = exclude or None
-        self._verdicts = list(map(judge.verdicts.get, targets))
+        # Both are by the target's index.
+        self._outcomes = [_WORKS] * len(targets)
+        self._target_faults: dict[int, LinkFault] = {}
+        for target, verdict in judge.verdicts.items():
+            if isinstance(verdict, LinkFault):
+                self._outcomes[targets[target]] = _FAULTY
+                self._target_faults[targets[target]] = verdict
+            else:
+                self._outcomes[targets[target]] = _IGNORED if verdict is Skip.IGNORED else _UNCHECKED
 
     def add_batch(self, batch: Batch, indexes: Sequence[int]) -> None:
-        verdicts = list(map(self._verdicts.__getitem__, indexes))
+        by_number = list(map(self._outcomes.__getitem__, indexes))
+        # With a byte for each link, a file's links are counted and searched without a loop in Python.
+        outcomes = bytes(map(by_number.__getitem__, batch.links))
         written = cache(batch.written_links)
+        site_files = self._judge.site.files
         total = ignored = unchecked = 0
-        for file, scanned in batch.files.items():
-            if file not in self._judge.site.files:
+        for row, (start, end) in enumerate(pairwise(batch.starts)):
+            file = batch.files[row]
+            if file not in site_files:
                 continue
-            count = len(scanned.links) + scanned.settled + scanned.ignored
+            count = end - start + batch.settled[row] + batch.ignored[row]
             total += count
             if self._exclude and self._exclude.match(file):
                 ignored += count
                 continue
-            # Nearly all links work or lead to other sites, and these lines count those without a loop in Python.
-            judged = list(filter(verdicts.__getitem__, scanned.links))
-            found = list(map(verdicts.__getitem__, judged))
-            skipped = found.count(Skip.IGNORED), found.count(Skip.UNCHECKED)
-            ignored += scanned.ignored + skipped[0]
-            unchecked += skipped[1]
-            if len(found) > sum(skipped):
-                for number, fault in _faults_in(file, scanned, judged, verdicts):
-                    fault.uses.setdefault(file, []).append(written()(number))
-                    self.faults[fault] = None
-            for remark in scanned.remarks:
+            ignored += batch.ignored[row] + outcomes.count(_IGNORED, start, end)
+            unchecked += outcomes.count(_UNCHECKED, start, end)
+            position = start - 1
+            while (position := outcomes.find(_FAULTY, position + 1, end)) >= 0:
+                number = batch.links[position]
+                fault = self._target_faults[indexes[number]]
+                if not _is_expected(fault, file, batch.pages[row]):
+                    is_routed = position - start < batch.routed[row]
+                    self._add_use((is_routed and fault.on_click) or fault, file, written()(number))
+            for remark in batch.remarks[row]:
                 if remark_fault := self._judge.remark_fault(file, remark):
-                    remark_fault.uses.setdefault(file, []).append(remark.link)
-                    self.faults[remark_fault] = None
+                    self._add_use(remark_fault, file, remark.link)
         self.counts.update(links=total - ignored - unchecked, ignored=ignored, unchecked=unchecked)
 
-
-def _faults_in(
-    file: str, scanned: Scanned, judged: Sequence[int], verdicts: Sequence[object]
-) -> Iterator[tuple[int, LinkFault]]:
-    """The number of each faulty link among those with a verdict, and its fault, which may depend on where it stands."""
-    page = scanned.page
-    routed = sum(1 for _ in filter(verdicts.__getitem__, scanned.links[: scanned.routed])) if scanned.routed else 0
-    is_special = page.refresh is not None or "404" in file
-    for position, number in enumerate(judged):
-        fault = verdicts[number]
-        if isinstance(fault, LinkFault) and not (is_special and _is_expected(fault, file, page)):
-            yield number, (position < routed and fault.on_click) or fault
+    def _add_use(self, fault: LinkFault, file: str, link: WrittenLink) -> None:
+        fault.uses.setdefault(file, []).append(link)
+        self.faults[fault] = None
 
 
 def _is_expected(fault: LinkFault, file: str, page: Page) -> bool:
     if fault.code == "link-through-redirect":
         return page.refresh is not None
+    if "404" not in file or page_name(file) != "404":
+        return False
     # mdBook's 404 page has a <base>, which sends the links to its own headings to the home page.
-    if fault.code == "broken-fragment" and page_name(file) == "404" and page.base_href is not None:
+    if fault.code == "broken-fragment" and page.base_href is not None:
         return page.has_anchor(url_of(fault.url).fragment)
     # A stock 404 page names itself, and its translations, by URLs that need not exist.
-    return fault.code == "broken-link" and page_name(file) == "404" == page_name(fault.url)
+    return fault.code == "broken-link" and page_name(fault.url) == "404"
