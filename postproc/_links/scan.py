@@ -13,17 +13,12 @@ from postproc._links.link_table import LinkTable
 from postproc._links.markup_checks import Remark, markup_remarks
 from postproc._site import html, other_files
 from postproc._site.page import Page
+from postproc._site.page_links import urls_by_kind
 from postproc._site.references import (
     IGNORE_ATTRIBUTE,
-    LINKING_META,
     STYLED,
-    TAGS,
-    Reference,
     all_references,
     named_references,
-    painted,
-    references,
-    style_references,
 )
 from postproc._site.sample import is_made_by
 from postproc._site.site import read_file
@@ -31,11 +26,6 @@ from postproc._site.sitemap import BadSitemapError
 from postproc._urls import Base, is_page
 
 _RARE = f"{STYLED}, [{IGNORE_ATTRIBUTE}]"
-_TAGS = (*(TAGS - {"meta"}), "svg")
-_REPEATED = frozenset({"link", "img", "script", "input"})
-# The references of such tags by their HTML: themes repeat them, and serialising is cheaper than extracting the URLs.
-_BY_MARKUP: dict[str, list[Reference]] = {}
-_MOST_REMEMBERED = 2000
 
 
 class ScanSettings(NamedTuple):
@@ -92,15 +82,11 @@ def _scan_file(file: str, settings: ScanSettings, table: LinkTable) -> _Scanned:
 def _scan_other(file: str, settings: ScanSettings, table: LinkTable) -> _Scanned:
     data = read_file(f"{settings.root}/{file}")
     table.enter(file)
-    found = [Reference(link.text, link.kind, None) for link, _, _ in other_files.links_in(file, data)]
-    return _Scanned(Page(), _numbers_of(found, table))
-
-
-def _numbers_of(found: Sequence[Reference], table: LinkTable) -> list[int]:
+    links = [placed.link for placed in other_files.links_in(file, data)]
     numbers: list[int] = []
-    for kind in dict.fromkeys([reference.kind for reference in found]):
-        numbers += table.numbers(kind, [reference.text for reference in found if reference.kind == kind])
-    return numbers
+    for kind in dict.fromkeys(link.kind for link in links):
+        numbers += table.numbers(kind, [link.text for link in links if link.kind == kind])
+    return _Scanned(Page(), numbers)
 
 
 def _scan_page(file: str, settings: ScanSettings, table: LinkTable) -> _Scanned:
@@ -127,40 +113,10 @@ def _scan_page(file: str, settings: ScanSettings, table: LinkTable) -> _Scanned:
     links = table.numbers("anchor", filterfalse(on_page.__contains__, hrefs))
     settled = len(hrefs) - len(links)
 
-    others = _other_references(document, rare)
+    others = urls_by_kind(document, rare)
     if settings.attributes:
-        others += (reference for _, reference in named_references(document, settings.attributes))
-    links += _numbers_of(others, table)
+        others["file"] += (reference.text for _, reference in named_references(document, settings.attributes))
+    for kind, texts in others.items():
+        links += table.numbers(kind, texts)
     remarks = markup_remarks(document, file, page.base_href, settings.codes) if settings.codes else ()
     return _Scanned(page, links, settled, ignored, routed, remarks)
-
-
-def _other_references(document: html.Document, styled: list[html.Element]) -> list[Reference]:
-    """All but those of `<a href>`."""
-    found = [reference for meta in document.select(LINKING_META) for reference in references(meta)]
-    for element in document.iter_elements(_TAGS):
-        tag = element.tag
-        if tag in _REPEATED and (tag != "script" or element.attr("src")):
-            markup = element.html
-            if (known := _BY_MARKUP.get(markup)) is None:
-                known = _remember(markup, element)
-            found += known
-        elif tag != "svg":
-            found += references(element)
-        elif element.parent is not None and element.parent.closest("svg") is None:
-            for link in element.select("a:not([href])"):
-                found += references(link)
-            styled += (shape for shape in painted(element) if not shape.matches(_RARE))
-    for element in styled:
-        found += style_references(element)
-    return found
-
-
-def _remember(markup: str, element: html.Element) -> list[Reference]:
-    if len(_BY_MARKUP) >= _MOST_REMEMBERED:
-        _BY_MARKUP.clear()
-    found = list(references(element))
-    # A tag with a `data:` URL can be megabytes long.
-    if len(markup) < 500:
-        _BY_MARKUP[markup] = found
-    return found

@@ -1,4 +1,4 @@
-"""HandMatch a path against the rules that people wrote into a host's files, as the host would."""
+"""Match a path against the rules that people wrote into a host's files, as the host would."""
 
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, NamedTuple

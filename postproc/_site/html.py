@@ -24,15 +24,13 @@ _PAGE_MARK = re.compile(rb"""<meta\s[^<>]*name=["']?postproc["'\s>]""")
 _CLICKED = turbohtml.XPath("/descendant::a[not(@download) and (not(@target) or @target='' or @target='_self')]/@href")
 _NOT_CLICKED = turbohtml.XPath("/descendant::a[@download or (@target and @target!='' and @target!='_self')]/@href")
 _HTML = turbohtml.Namespace.HTML
-# These are faster than with `//`, which takes two steps.
-_IDS = turbohtml.XPath("/descendant::*/@id")
 _HREFS = turbohtml.XPath("/descendant::a/@href")
 
 
 def parse(data: bytes | str, *, spans: bool = False) -> Document:
     """The tree that a browser builds, less the inert content of templates."""
     document = turbohtml.parse(data, positions=spans, source_locations=spans, allow_declarative_shadow_roots=False)
-    for template in document.select("template"):
+    for template in document.find_all("template"):
         if template.attr("shadowrootmode") is None:
             template.clear()
         else:
@@ -78,10 +76,10 @@ def read_refresh(meta: Element) -> tuple[bool, str] | None:
 
 
 def read_page(document: Document) -> Page:
-    # A selector for one tag uses the document's index, so these cost far less than a walk.
-    titles = [each.text for each in document.select("title") if each.namespace is _HTML]
+    # A search for one tag uses the document's index, so these cost far less than a walk.
+    titles = [each.text for each in document.find_all("title") if each.namespace is _HTML]
     bases = [each for each in document.select("base[href]") if each.namespace is _HTML]
-    ids = cast("list[str]", _IDS(document))
+    ids = [each.attr("id") or "" for each in document.select("[id]")]
     ids += [name for each in document.select("a[name]") if (name := each.attr("name")) and name != each.attr("id")]
     marked = document.select('meta[name="postproc"]') + document.select("script[data-postproc]")
     return Page(

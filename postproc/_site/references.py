@@ -1,7 +1,7 @@
 """Which attributes of which elements a browser follows."""
 
 import re
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
@@ -31,8 +31,9 @@ _SVG_POINTS = frozenset({"use", "textPath", "mpath"})
 _SOCIAL = re.compile(r"og:url|(?:og|twitter):(?:image|video|audio)(?::url|:secure_url|:src)?")
 _CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+|(?:[^,(]++|\([^)]*+\)?)*+)", re.ASCII)
 
+SVG_TAGS = _SVG_LOADS | _SVG_POINTS
 # The elements that may hold a reference, apart from `<a href>`, `xlink:href` and their styles.
-TAGS = frozenset({*_NAVIGATES, *_LOADS, *_SVG_LOADS, *_SVG_POINTS, "meta", "style"}) - {"a"}
+TAGS = frozenset({*_NAVIGATES, *_LOADS, *SVG_TAGS, "meta", "style"}) - {"a"}
 # Most `<meta>` tags hold none.
 LINKING_META = f'{html.REFRESH_META}, meta[property*=":"], meta[name*=":"]'
 _PAINTS = ("fill", "stroke", "filter", "clip-path", "mask")
@@ -60,7 +61,7 @@ class WrittenLink(NamedTuple):
     text: str
 
 
-def references(element: Element) -> Iterator[Reference]:
+def references(element: Element) -> Iterable[Reference]:
     """Every reference of one element, but for those of its style."""
     tag = element.tag
     if tag == "meta":
@@ -70,7 +71,7 @@ def references(element: Element) -> Iterator[Reference]:
         return _css(element.text if is_css else "", None)
     if tag == "iframe" and (inner := element.attr("srcdoc")) is not None:
         return _inner_page(inner)
-    return _attribute_references(element) if _is_fetched(element) else iter(())
+    return _attribute_references(element, tag) if _is_fetched(element, tag) else ()
 
 
 def _inner_page(markup: str) -> Iterator[Reference]:
@@ -80,19 +81,20 @@ def _inner_page(markup: str) -> Iterator[Reference]:
             yield reference._replace(attribute="srcdoc")
 
 
-def _attribute_references(element: Element) -> Iterator[Reference]:
-    tag = element.tag
+def _attribute_references(element: Element, tag: str) -> Iterator[Reference]:
     if (attribute := _NAVIGATES.get(tag)) and (text := element.attr(attribute)) is not None:
         yield Reference(text, "anchor", attribute)
-    elif tag == "a" or tag in _SVG_LOADS or tag in _SVG_POINTS:
+    elif tag == "a" or tag in SVG_TAGS:
         attribute = "href" if element.attr("href") is not None else "xlink:href"
         if (text := element.attr(attribute)) and element.namespace.value == "svg":
             if not (text.startswith("#") and element.closest("template")):
                 kind = "anchor" if tag == "a" else "element" if tag in _SVG_POINTS else "file"
                 yield Reference(text, kind, attribute)
             return
-    for attribute in _LOADS.get(tag, ()):
-        if (text := element.attr(attribute)) and text.strip(html.SPACE) and not _is_in_picture(element):
+    # In a `<picture>`, a `<source>` has only its `srcset`.
+    is_in_picture = tag == "source" and element.closest("picture") is not None
+    for attribute in () if is_in_picture else _LOADS.get(tag, ()):
+        if (text := element.attr(attribute)) and text.strip(html.SPACE):
             yield Reference(text, "file", attribute)
     if (attribute := _SRCSET.get(tag)) and (text := element.attr(attribute)):
         yield from (Reference(url, "file", attribute) for url in _srcset_urls(text))
@@ -113,7 +115,7 @@ def painted(svg: Element) -> list[Element]:
 
 
 def all_references(root: Document, hrefs: Container[str] | None = None) -> Iterator[tuple[Element, Reference]]:
-    """Every reference; of `<a href>`, only those in `hrefs`. `scan` has a faster way for all."""
+    """Every reference; of `<a href>`, only those in `hrefs`. `page_links` has a faster way for all."""
     for element in root.iter_elements(TAGS):
         yield from ((element, reference) for reference in references(element))
     for element in root.select("a"):
@@ -145,19 +147,13 @@ def _srcset_urls(text: str) -> list[str]:
     return [candidate[1] for candidate in _CANDIDATE.finditer(text.rstrip(html.SPACE + ","))]
 
 
-def _is_in_picture(element: Element) -> bool:
-    """There, a `<source>` has only its `srcset`."""
-    return element.tag == "source" and element.closest("picture") is not None
-
-
 @lru_cache(maxsize=256)
 def _is_fetched_relation(rel: str) -> bool:
     relations = set(rel.lower().split()) - {"preconnect", "dns-prefetch", "pingback", "profile", "webmention"}
     return any(not relation.startswith("schema.") for relation in relations)
 
 
-def _is_fetched(element: Element) -> bool:
-    tag = element.tag
+def _is_fetched(element: Element, tag: str) -> bool:
     if tag == "link":
         return _is_fetched_relation(element.attr("rel") or "")
     if tag == "script":

@@ -1,0 +1,36 @@
+"""The scan's quick way to a page's URLs finds the same as the full one, which later looks for their places."""
+
+from collections import Counter
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from postproc._site import html
+from postproc._site.page_links import urls_by_kind
+from postproc._site.references import STYLED, TAGS, all_references
+
+ATTRIBUTES = (
+    *(f'{name}="{name}.png"' for name in ("href", "xlink:href", "src", "srcset", "data", "action", "background")),
+    'type="image"',
+    'style="background: url(style.png)"',
+    'fill="url(paint.svg#a)"',
+    'property="og:image" content="social.png"',
+)
+tags = st.builds(
+    lambda name, attributes: f"<{name} {' '.join(attributes)}>url(text.png)</{name}>",
+    st.sampled_from([*sorted(TAGS), "a", "path"]),
+    st.lists(st.sampled_from(ATTRIBUTES), max_size=5),
+)
+surroundings = st.sampled_from(
+    ["", "<svg>", "<svg><svg>", "<svg><foreignObject>", "<picture>", "<template>", '<template shadowrootmode="open">']
+)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=200)
+@given(surroundings, st.lists(tags, min_size=5, max_size=20))
+def test_both_ways_find_the_same_urls(opening, elements):
+    document = html.parse(opening + "".join(elements))
+    by_kind = urls_by_kind(document, document.select(STYLED))
+    quick = Counter((kind, text) for kind, texts in by_kind.items() for text in texts)
+    quick.update(("anchor", href) for href in html.anchor_hrefs(document))
+    assert quick == Counter((reference.kind, reference.text) for _, reference in all_references(document))
