@@ -1,8 +1,9 @@
 """Run a function over batches in worker processes that share nothing."""
 
 import os
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from typing import Any, TypeVar
 
 from postproc._findings import Error
@@ -48,17 +49,20 @@ class Workers:
         return batches
 
     def map(self, function: Callable[[_Batch], _Result], batches: Sequence[_Batch]) -> Iterator[_Result]:
-        """`map`, in order. `function` must be importable, or a `partial` of one that is."""
+        """`map`, in order. `function` must be importable, or a `partial` of one that is.
+
+        Each worker starts on its first batch at once, so the caller may do something else before it takes the results.
+        """
         if self.jobs <= 1 or len(batches) <= 1:
-            yield from map(function, batches)
-            return
-        try:
-            while len(self._processes) < min(self.jobs, len(batches)):
-                pipe, process = start(_serve)
-                self._processes[pipe] = process
-            yield from self._share_out(function, batches)
-        except (EOFError, ConnectionError):
-            raise Error("a worker process died, perhaps for lack of memory; try again with --jobs 1") from None
+            return map(function, batches)
+        idle = list(self._processes)
+        busy: dict[Pipe, int] = {}
+        with _reporting_death():
+            for index, batch in enumerate(batches[: self.jobs]):
+                pipe = idle.pop() if idle else self._start_worker()
+                pipe.send((function, batch))
+                busy[pipe] = index
+        return _results(batches, busy)
 
     def close(self) -> None:
         for process in self._processes.values():
@@ -67,26 +71,35 @@ class Workers:
             process.join()
             pipe.close()
 
-    def _share_out(self, function: Callable[[_Batch], _Result], batches: Sequence[_Batch]) -> Iterator[_Result]:
-        busy: dict[Pipe, int] = {}
-        waiting = enumerate(batches)
-        done: dict[int, _Result] = {}
+    def _start_worker(self) -> Pipe:
+        pipe, process = start(_serve)
+        self._processes[pipe] = process
+        return pipe
 
-        def give_work(pipe: Pipe, new_function: object = None) -> None:
-            if (work := next(waiting, None)) is not None:
-                busy[pipe] = work[0]
-                pipe.send((new_function, work[1]))
 
-        for pipe in self._processes:
-            give_work(pipe, function)
-        for index in range(len(batches)):
-            while index not in done:
-                for ready in wait(busy):
-                    failure, done[busy.pop(ready)] = ready.recv()
+def _results(batches: Sequence[object], busy: dict[Pipe, int]) -> Iterator[Any]:
+    """`busy` has the index of the batch that each worker is on. One that is done gets the next that nobody has had."""
+    waiting = deque(range(len(busy), len(batches)))
+    done: dict[int, object] = {}
+    for index in range(len(batches)):
+        while index not in done:
+            with _reporting_death():
+                for pipe in wait(busy):
+                    failure, done[busy.pop(pipe)] = pipe.recv()
                     if failure is not None:
                         raise failure
-                    give_work(ready)
-            yield done.pop(index)
+                    if waiting:
+                        busy[pipe] = waiting.popleft()
+                        pipe.send((None, batches[busy[pipe]]))
+        yield done.pop(index)
+
+
+@contextmanager
+def _reporting_death() -> Iterator[None]:
+    try:
+        yield
+    except (EOFError, ConnectionError):
+        raise Error("a worker process died, perhaps for lack of memory; try again with --jobs 1") from None
 
 
 def _serve(pipe: Pipe) -> None:

@@ -72,6 +72,12 @@ def test_relative_links_in_a_404_page(project, host, head, expected):
     assert found(project.report("check", "site", "--host", host)) == expected
 
 
+def test_a_link_with_two_faults_is_shown_for_both(project):
+    project.site({"index.html": page(), "404.html": page(body='<a href="gone.html">a</a>')})
+    report = project.report("check", "site", "--host", "github-pages")
+    assert found(report) == [("broken-link", (1, "gone.html")), ("relative-in-404", (1, "gone.html"))]
+
+
 def test_mixed_content(project):
     body = """<script src="http://a.example/a.js"></script><iframe src=" HTTP://a.example/b"></iframe>
     <img src="http://a.example/c.png"><a href="http://a.example/">d</a><script src="http://localhost:35729/e.js"></script>

@@ -1,74 +1,57 @@
 """Turn faults into findings. Lines and columns cost a second parse, so only what will be shown gets them."""
 
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, groupby, islice
 
 from postproc._findings import BRIEF_FINDINGS, BRIEF_PLACES, Finding, Location
 from postproc._links.describe import describe
 from postproc._links.faults import LinkFault
+from postproc._links.search import Search, find_places
 from postproc._redirects.plan import Plan
-from postproc._site.locate import locate, trimmed
-from postproc._site.references import WrittenLink
+from postproc._site.listing import Listing
 from postproc._workers import Workers
-
-
-@dataclass(slots=True)
-class _Search:
-    """What to look for in one file."""
-
-    # For each link: the number of its fault, and the label.
-    wanted: dict[WrittenLink, tuple[int, str]] = field(default_factory=dict)
-    # How often the file has them.
-    count: int = 0
 
 
 def findings_for(faults: Sequence[LinkFault], plan: Plan, workers: Workers, *, brief: bool) -> list[Finding]:
     """The faults that most files share come first: they are the quickest to mend."""
     faults = sorted(faults, key=lambda fault: (fault.code, -len(fault.uses), fault.url))
-    findings: list[Finding] = []
-    searches: dict[str, _Search] = defaultdict(_Search)
-    seen: Counter[str] = Counter()
+    shown: dict[int, LinkFault] = {}
+    for _, of_one_code in groupby(enumerate(faults), key=lambda numbered: numbered[1].code):
+        shown.update(islice(of_one_code, BRIEF_FINDINGS if brief else None))
+    most_places = BRIEF_PLACES if brief else None
+
+    searches = _searches(shown, plan.served.listing, most_places)
+    found = workers.map(partial(find_places, plan.served.config.attributes), workers.batches(searches))
+    # This takes a while too, so it is done while the workers search.
+    described = {number: describe(fault, plan) for number, fault in shown.items()}
+    places: dict[int, list[Location]] = defaultdict(list)
+    for number, at in chain.from_iterable(found):
+        if (label := described[number].label) is not None:
+            places[number].append(Location(at.file, at.line, at.column, at.text, label, at._excerpt))
+
+    findings = []
     for number, fault in enumerate(faults):
-        seen[fault.code] += 1
-        if brief and seen[fault.code] > BRIEF_FINDINGS:
+        if number not in shown:
             findings.append(Finding(fault.code, "", url=fault.url))
             continue
-        finding, label = describe(fault, plan)
-        findings.append(replace(finding, url=fault.url))
-        room = BRIEF_PLACES
-        for file, links in fault.uses.items() if label is not None else ():
-            search = searches[plan.served.listing.on_disk(file)]
-            wanted = dict.fromkeys(links[:BRIEF_PLACES] if brief else links, (number, label or ""))
-            search.wanted.update(wanted)
-            search.count += sum(map(wanted.__contains__, links))
-            if brief and (room := room - len(links)) <= 0:
-                break
-    places: dict[int, list[Location]] = {}
-    for number, place in chain.from_iterable(
-        workers.map(partial(_search, plan.served.config.attributes), workers.batches(sorted(searches.items())))
-    ):
-        places.setdefault(number, []).append(place)
-    for number, found in places.items():
-        listed = tuple(islice(found, BRIEF_PLACES if brief else None))
-        unlisted = sum(map(len, faults[number].uses.values())) - len(listed) if brief else 0
-        findings[number] = replace(findings[number], locations=findings[number].locations + listed, _unlisted=unlisted)
+        finding, listed = described[number].finding, tuple(places[number][:most_places])
+        unlisted = max(0, sum(map(len, fault.uses.values())) - len(listed)) if brief and listed else 0
+        findings.append(replace(finding, url=fault.url, locations=finding.locations + listed, _unlisted=unlisted))
     return findings
 
 
-def _search(attributes: Sequence[str], searches: Sequence[tuple[str, _Search]]) -> list[tuple[int, Location]]:
-    found = []
-    for name, search in searches:
-        wanted = search.wanted
-        missing = dict(wanted)
-        for key, at in locate(name, wanted, attributes, search.count):
-            missing.pop(key, None)
-            number, label = wanted[key]
-            found.append((number, Location(name, at.line, at.column, at.text, label, at._excerpt)))
-        # The file has changed since the scan.
-        found += (
-            (number, Location(name, text=trimmed(key.text), label=label)) for key, (number, label) in missing.items()
-        )
-    return found
+def _searches(faults: Mapping[int, LinkFault], listing: Listing, most_places: int | None) -> list[tuple[str, Search]]:
+    """Each file that has to be searched, by its name on disk."""
+    searches: dict[str, Search] = defaultdict(Search)
+    for number, fault in faults.items():
+        places = 0
+        for file, links in fault.uses.items():
+            if links:
+                searches[listing.on_disk(file)].add(number, links, most_places)
+            places += len(links)
+            if most_places is not None and places >= most_places:
+                break
+    return sorted(searches.items())
