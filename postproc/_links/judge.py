@@ -54,7 +54,8 @@ class Judge:
                     anchors = self._good_anchors(file)
                 if not fragment or (anchors and (fragment in anchors or decode(fragment) in anchors)):
                     continue
-            verdict = Skip.UNCHECKED if page is None else self._judge(target, page._replace(fragment=fragment))
+            url = page._replace(fragment=fragment) if page and fragment else page
+            verdict = Skip.UNCHECKED if url is None else self._judge(target, url)
             if verdict is not None:
                 self.verdicts[target] = verdict
 

@@ -64,9 +64,9 @@ class _Counter:
                 self._outcomes[targets[target]] = _IGNORED if verdict is Skip.IGNORED else _UNCHECKED
 
     def add_batch(self, batch: Batch, indexes: Sequence[int]) -> None:
-        by_number = list(map(self._outcomes.__getitem__, indexes))
+        by_number = [self._outcomes[index] for index in indexes]
         # With a byte for each link, a file's links are counted and searched without a loop in Python.
-        outcomes = bytes(map(by_number.__getitem__, batch.links))
+        outcomes = bytes([by_number[number] for number in batch.links])
         written = cache(batch.written_links)
         site_files = self._judge.site.files
         total = ignored = unchecked = 0
