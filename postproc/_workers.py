@@ -52,6 +52,7 @@ class Workers:
         """`map`, in order. `function` must be importable, or a `partial` of one that is.
 
         Each worker starts on its first batch at once, so the caller may do something else before it takes the results.
+        With one job or one batch there are no workers, and the work is done as the results are taken.
         """
         if self.jobs <= 1 or len(batches) <= 1:
             return map(function, batches)
@@ -78,7 +79,7 @@ class Workers:
 
 
 def _results(batches: Sequence[object], busy: dict[Pipe, int]) -> Iterator[Any]:
-    """`busy` has the index of the batch that each worker is on. One that is done gets the next that nobody has had."""
+    """`busy` has the index of the batch that each worker is on. A worker that finishes gets the next batch."""
     waiting = deque(range(len(busy), len(batches)))
     done: dict[int, object] = {}
     for index in range(len(batches)):

@@ -1,6 +1,7 @@
 """The report of `check`, and the ways to adopt it on an old site."""
 
 import json
+import re
 
 import pytest
 from support import codes, page
@@ -26,6 +27,13 @@ def test_one_finding_for_each_dead_target(project):
     text = project.run("check", "site").out
     assert (text.count("^ not found"), "and 7 more places" in text) == (3, True)
     assert project.run("check", "site", "--all").out.count("^ not found") == 10
+
+
+def test_the_short_report_shows_the_first_places_of_a_page(project):
+    tags = ("script src", "video poster", "img src", "a href", "a href", "a href")
+    body = "\n".join(f'<{tag}="gone.png?{n}"></{tag.split()[0]}>' for n, tag in enumerate(tags))
+    text = project.site({"index.html": body}).run("check", "site").out
+    assert re.findall(r"index\.html:(\d+)", text) == ["1", "2", "3"]
 
 
 def test_a_long_report_says_what_it_leaves_out(project):

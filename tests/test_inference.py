@@ -212,6 +212,15 @@ def test_which_clicks_a_router_breaks(project, head, setting, body, code):
     assert codes(project.report("check", "site")) == [code]
 
 
+def test_each_use_of_one_link_is_shown_under_its_own_fault(project):
+    tags = ["a", 'a target="_blank"', 'a target="_self"', "a download", "area"]
+    body = "\n".join(f'<{tag} href="old.html">x</a>' for tag in tags)
+    files = {"index.html": DOCUSAURUS + body, "new.html": document("", DOCUSAURUS)}
+    findings = project.site(files, rules({"old.html": "new.html"})).report("check", "site")["findings"]
+    lines = {each["code"]: [at["line"] for at in each["locations"] if at["text"] == "old.html"] for each in findings}
+    assert lines == {ON_CLICK: [1, 3], THROUGH: [2, 4, 5]}
+
+
 def test_a_page_that_the_generator_only_copied_has_no_router(project):
     files = {"index.html": document("", DOCUSAURUS), "new.html": page(), "api.html": document(links("old.html"))}
     assert codes(project.site(files, rules({"old.html": "new.html"})).report("check", "site")) == [THROUGH]

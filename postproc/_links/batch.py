@@ -16,7 +16,7 @@ from postproc._site.references import WrittenLink
 class Batch(NamedTuple):
     """The files that one worker read in one go, in columns, since those are cheaper to send than an object per file."""
 
-    # These six have an item for each file.
+    # One item for each file.
     files: Sequence[str]
     pages: Sequence[Page]
     # How many links lead to an anchor of the page itself that is there. They are not in `links`.
@@ -27,11 +27,11 @@ class Batch(NamedTuple):
     routed: Sequence[int]
     remarks: Sequence[Sequence[Remark]]
 
-    # The number of each link, file after file. Those of the n-th file are `links[starts[n] : starts[n + 1]]`.
+    # `LinkTable` gives each distinct link a number. The n-th file has the numbers `links[starts[n] : starts[n + 1]]`.
     links: Sequence[int]
     starts: Sequence[int]
 
-    # These two have an item for each number, joined by NUL, which no link holds.
+    # One item for each number, joined by NUL, which no link holds.
     # The texts are compressed, since only those of faults are needed.
     texts: bytes
     targets: str

@@ -19,25 +19,25 @@ def findings_for(faults: Sequence[LinkFault], plan: Plan, workers: Workers, *, b
     """The faults that most files share come first: they are the quickest to mend."""
     faults = sorted(faults, key=lambda fault: (fault.code, -len(fault.uses), fault.url))
     shown: dict[int, LinkFault] = {}
-    for _, of_one_code in groupby(enumerate(faults), key=lambda numbered: numbered[1].code):
+    for _, of_one_code in groupby(enumerate(faults), key=lambda indexed: indexed[1].code):
         shown.update(islice(of_one_code, BRIEF_FINDINGS if brief else None))
     most_places = BRIEF_PLACES if brief else None
 
     searches = _searches(shown, plan.served.listing, most_places)
     found = workers.map(partial(find_places, plan.served.config.attributes), workers.batches(searches))
     # This takes a while too, so it is done while the workers search.
-    described = {number: describe(fault, plan) for number, fault in shown.items()}
+    described = {index: describe(fault, plan) for index, fault in shown.items()}
     places: dict[int, list[Location]] = defaultdict(list)
-    for number, at in chain.from_iterable(found):
-        if (label := described[number].label) is not None:
-            places[number].append(Location(at.file, at.line, at.column, at.text, label, at._excerpt))
+    for index, at in chain.from_iterable(found):
+        if (label := described[index].label) is not None:
+            places[index].append(Location(at.file, at.line, at.column, at.text, label, at._excerpt))
 
     findings = []
-    for number, fault in enumerate(faults):
-        if number not in shown:
+    for index, fault in enumerate(faults):
+        if index not in shown:
             findings.append(Finding(fault.code, "", url=fault.url))
             continue
-        finding, listed = described[number].finding, tuple(places[number][:most_places])
+        finding, listed = described[index].finding, tuple(places[index][:most_places])
         unlisted = max(0, sum(map(len, fault.uses.values())) - len(listed)) if brief and listed else 0
         findings.append(replace(finding, url=fault.url, locations=finding.locations + listed, _unlisted=unlisted))
     return findings
@@ -46,11 +46,11 @@ def findings_for(faults: Sequence[LinkFault], plan: Plan, workers: Workers, *, b
 def _searches(faults: Mapping[int, LinkFault], listing: Listing, most_places: int | None) -> list[tuple[str, Search]]:
     """Each file that has to be searched, by its name on disk."""
     searches: dict[str, Search] = defaultdict(Search)
-    for number, fault in faults.items():
+    for index, fault in faults.items():
         places = 0
         for file, links in fault.uses.items():
             if links:
-                searches[listing.on_disk(file)].add(number, links, most_places)
+                searches[listing.on_disk(file)].add(index, links)
             places += len(links)
             if most_places is not None and places >= most_places:
                 break

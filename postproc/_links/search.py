@@ -11,26 +11,26 @@ class Search:
     """What to look for in one file."""
 
     def __init__(self) -> None:
-        # For each link, the numbers of its faults. A link in the 404 page can be both dead and relative.
-        self.faults: dict[WrittenLink, list[int]] = {}
+        # For each link, its faults' indexes in the report. A link in the 404 page can be both dead and relative.
+        self.fault_indexes: dict[WrittenLink, list[int]] = {}
         # How often the file has these links.
         self.count = 0
 
-    def add(self, fault: int, links: Sequence[WrittenLink], most: int | None) -> None:
-        """`links` are all those of the file that have this fault. The first `most` are wanted."""
-        wanted = dict.fromkeys(links[:most])
-        for link in wanted:
-            self.faults.setdefault(link, []).append(fault)
-        self.count += sum(map(wanted.__contains__, links))
+    def add(self, fault_index: int, links: Sequence[WrittenLink]) -> None:
+        """`links` are all those of the file that have this fault."""
+        for link in dict.fromkeys(links):
+            self.fault_indexes.setdefault(link, []).append(fault_index)
+        self.count += len(links)
 
 
 def find_places(attributes: Sequence[str], searches: Sequence[tuple[str, Search]]) -> list[tuple[int, Location]]:
-    """Each place, without a label, and the number of its fault."""
+    """Each place, without a label, and the index of its fault."""
     places: list[tuple[int, Location]] = []
     for name, search in searches:
-        found = list(locate(name, search.faults, attributes, search.count))
+        wanted = search.fault_indexes
+        found = list(locate(name, wanted, attributes, search.count))
         located = {link for link, _ in found}
-        # The file has changed since the scan.
-        found += ((link, Location(name, text=trimmed(link.text))) for link in search.faults if link not in located)
-        places += ((fault, place) for link, place in found for fault in search.faults[link])
+        # A link is missing only if the file has changed since the scan.
+        found += ((link, Location(name, text=trimmed(link.text))) for link in wanted if link not in located)
+        places += ((index, place) for link, place in found for index in wanted[link])
     return places

@@ -11,7 +11,7 @@ from postproc._workers import Progress, Workers
 
 
 class SiteScan:
-    """The workers start as soon as this is made."""
+    """A scan that is under way. Workers start when it is made, and `finish` waits for their results."""
 
     def __init__(self, served: ServedSite, workers: Workers) -> None:
         self.served = served

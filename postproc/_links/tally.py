@@ -64,9 +64,9 @@ class _Counter:
                 self._outcomes[targets[target]] = _IGNORED if verdict is Skip.IGNORED else _UNCHECKED
 
     def add_batch(self, batch: Batch, indexes: Sequence[int]) -> None:
-        by_number = [self._outcomes[index] for index in indexes]
+        outcome_of = [self._outcomes[index] for index in indexes]
         # With a byte for each link, a file's links are counted and searched without a loop in Python.
-        outcomes = bytes([by_number[number] for number in batch.links])
+        outcomes = bytes([outcome_of[number] for number in batch.links])
         written = cache(batch.written_links)
         site_files = self._judge.site.files
         total = ignored = unchecked = 0
@@ -85,9 +85,13 @@ class _Counter:
             while (position := outcomes.find(_FAULTY, position + 1, end)) >= 0:
                 number = batch.links[position]
                 fault = self._target_faults[indexes[number]]
-                if not _is_expected(fault, file, batch.pages[row]):
+                if _is_expected(fault, file, batch.pages[row]):
+                    continue
+                link = written()(number)
+                if fault.on_click and batch.routed[row]:
                     is_routed = position - start < batch.routed[row]
-                    self._add_use((is_routed and fault.on_click) or fault, file, written()(number))
+                    fault, link = fault.on_click if is_routed else fault, link.by_tab(is_routed)
+                self._add_use(fault, file, link)
             for remark in batch.remarks[row]:
                 if remark_fault := self._judge.remark_fault(file, remark):
                     self._add_use(remark_fault, file, remark.link)

@@ -62,6 +62,12 @@ def anchor_hrefs_by_click(document: Document) -> tuple[list[str], list[str]]:
     return cast("list[str]", _CLICKED(document)), cast("list[str]", _NOT_CLICKED(document))
 
 
+def opens_in_same_tab(element: Element) -> bool:
+    """Whether `anchor_hrefs_by_click` counts this element in its first list."""
+    is_link = element.tag == "a" and element.attr("href") is not None
+    return is_link and element.attr("download") is None and element.attr("target") in (None, "", "_self")
+
+
 def read_refresh(meta: Element) -> tuple[bool, str] | None:
     """Whether a `<meta>` refreshes at once, and to which URL."""
     if (meta.attr("http-equiv") or "").lower() != "refresh":

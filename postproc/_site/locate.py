@@ -99,14 +99,18 @@ def _in_page(
     resume = 0
     found = chain(all_references(document, {link.text for link in wanted}), named_references(document, attributes))
     for element, reference in chain(found, empty_references(document) if WrittenLink("empty", "") in wanted else ()):
-        if (key := WrittenLink(reference.kind, reference.text)) in wanted:
-            resume = resume if (element, reference.attribute) == last else 0
-            last = (element, reference.attribute)
-            if span := _span(source.text, element, reference, resume):
-                resume = span[1]
-                yield key, source.span(*span, text=trimmed(reference.text))
-            else:
-                yield key, Location(name, text=trimmed(reference.text))
+        link = WrittenLink(reference.kind, reference.text)
+        keys = [key for key in dict.fromkeys((link, link.by_tab(html.opens_in_same_tab(element)))) if key in wanted]
+        if not keys:
+            continue
+        resume = resume if (element, reference.attribute) == last else 0
+        last = (element, reference.attribute)
+        if span := _span(source.text, element, reference, resume):
+            resume = span[1]
+            place = source.span(*span, text=trimmed(reference.text))
+        else:
+            place = Location(name, text=trimmed(reference.text))
+        yield from ((key, place) for key in keys)
 
 
 def _span(text: str, element: html.Element, reference: Reference, resume: int) -> tuple[int, int] | None:

@@ -8,7 +8,8 @@ from postproc._site.references import LINKING_META, STYLED, SVG_TAGS, TAGS, pain
 
 # Themes repeat these tags on every page. All their URLs are of the kind "file".
 _REPEATED = ("link", "img", "script[src]", "input[src]")
-# A search for one HTML tag uses the document's index, so even these many cost less than one walk through the page.
+# The tags that `_REPEATED`, `LINKING_META` and the search within SVG leave. A search for one HTML tag uses the
+# document's index, so all these searches together cost less than one walk through the page.
 _OTHERS = sorted(TAGS - SVG_TAGS - {"link", "img", "input", "meta"})
 _MOST_REMEMBERED = 2000
 # A tag with a `data:` URL can be megabytes long.
@@ -19,7 +20,7 @@ _remembered: dict[str, list[str]] = {}
 
 
 def urls_by_kind(document: Document, styled: list[Element]) -> dict[str, list[str]]:
-    """`styled` must hold the elements that match `STYLED`."""
+    """The URLs as written, not in the order of the page. `styled` must hold the elements that match `STYLED`."""
     files: list[str] = []
     for element in chain.from_iterable(map(document.select, _REPEATED)):
         known = _remembered.get(element.html)
@@ -39,7 +40,7 @@ def urls_by_kind(document: Document, styled: list[Element]) -> dict[str, list[st
 
 
 def _linking_elements(svg: Element) -> list[Element]:
-    """But for scripts with a `src` and links with an `href`, which are found as those of HTML are."""
+    """The SVG elements that may hold a URL, except `script[src]` and `a[href]`, which the searches for HTML find."""
     elements = [each for each in svg.iter_elements(SVG_TAGS) if not each.matches("script[src]")]
     return elements + svg.select("a:not([href])")
 
@@ -49,7 +50,7 @@ def _remember(element: Element) -> list[str]:
         _remembered.clear()
     urls = [reference.text for reference in references(element)]
     markup = element.html
-    # A script's `href` counts only within SVG, which its own HTML does not show.
+    # A script's `href` counts only within SVG, and its markup does not say whether it is there.
     if len(markup) < _LONGEST_REMEMBERED and not (element.tag == "script" and "href" in markup):
         _remembered[markup] = urls
     return urls

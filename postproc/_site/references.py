@@ -60,6 +60,12 @@ class WrittenLink(NamedTuple):
     kind: str
     text: str
 
+    def by_tab(self, same_tab: bool) -> "WrittenLink":
+        """Narrowed to the uses that open in the same tab, or to the others. A router takes over only the first."""
+        if self.kind != "anchor":
+            return self
+        return WrittenLink("same-tab" if same_tab else "other-tab", self.text)
+
 
 def references(element: Element) -> Iterable[Reference]:
     """Every reference of one element, but for those of its style."""
