@@ -50,7 +50,7 @@ def _searches(faults: Mapping[int, LinkFault], listing: Listing, most_places: in
         places = 0
         for file, links in fault.uses.items():
             if links:
-                searches[listing.on_disk(file)].add(index, links)
+                searches[listing.on_disk(file)].add(index, links, most_places)
             places += len(links)
             if most_places is not None and places >= most_places:
                 break

@@ -16,11 +16,13 @@ class Search:
         # How often the file has these links.
         self.count = 0
 
-    def add(self, fault_index: int, links: Sequence[WrittenLink]) -> None:
-        """`links` are all those of the file that have this fault."""
-        for link in dict.fromkeys(links):
+    def add(self, fault_index: int, links: Sequence[WrittenLink], most: int | None) -> None:
+        """`links` are all those of the file that have this fault. The report shows the first `most` places."""
+        # Fewer links spare much of a large page its parse. Those to assets are out of order, so any may be the first.
+        wanted = dict.fromkeys([*links[:most], *(link for link in links if link.kind == "file")])
+        for link in wanted:
             self.fault_indexes.setdefault(link, []).append(fault_index)
-        self.count += len(links)
+        self.count += sum(map(wanted.__contains__, links))
 
 
 def find_places(attributes: Sequence[str], searches: Sequence[tuple[str, Search]]) -> list[tuple[int, Location]]:
