@@ -71,6 +71,7 @@ class Workers:
         for pipe, process in self._processes.items():
             process.join()
             pipe.close()
+        self._processes.clear()
 
     def _start_worker(self) -> Pipe:
         pipe, process = start(_serve)

@@ -8,6 +8,7 @@ from postproc._commands.check_options import CheckOptions
 from postproc._config.load import StrPath, load_config
 from postproc._config.model import Config
 from postproc._findings import Error, Report
+from postproc._links.baseline import BaselineFile
 from postproc._links.site_scan import SiteScan
 from postproc._served.served_site import read_served_site
 from postproc._workers import Workers
@@ -47,11 +48,7 @@ def run_check(root: Path, config: Config, options: CheckOptions) -> Report:
         raise Error("--update-baseline needs --baseline FILE")
     if options.sources is not None and not options.sources.is_dir():
         raise Error(f"--sources: {options.sources} is not a folder")
-    baseline = None
-    if options.baseline is not None:
-        from postproc._links.baseline import BaselineFile
-
-        baseline = BaselineFile(options.baseline, update=options.update_baseline)
+    baseline = BaselineFile(options.baseline, update=options.update_baseline) if options.baseline else None
     with closing(Workers(options.jobs)) as workers:
         scan = SiteScan(read_served_site(root, config), workers)
         # Imported only now, while the workers scan, since start-up is much of a small site's time.

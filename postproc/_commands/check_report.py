@@ -35,6 +35,8 @@ def check_report(scan: SiteScan, options: CheckOptions, baseline: BaselineFile |
         *findings_for(faults, plan, workers, brief=options.brief),
         *links.offline,
     ]
+    # Reading the sources can take long, and idle workers would hold their memory all that time.
+    workers.close()
     if options.sources is not None:
         from postproc._sources.attach import attach_sources
 

@@ -90,7 +90,8 @@ class _Counter:
                 link = written()(number)
                 if fault.on_click and batch.routed[row]:
                     is_routed = position - start < batch.routed[row]
-                    fault, link = fault.on_click if is_routed else fault, link.by_tab(is_routed)
+                    fault = fault.on_click if is_routed else fault
+                    link = link.by_tab(is_routed)
                 self._add_use(fault, file, link)
             for remark in batch.remarks[row]:
                 if remark_fault := self._judge.remark_fault(file, remark):

@@ -97,10 +97,14 @@ def _in_page(
     # One attribute may hold a URL several times; each search goes on from the last.
     last: tuple[html.Element | None, str | None] = (None, None)
     resume = 0
-    found = chain(all_references(document, {link.text for link in wanted}), named_references(document, attributes))
+    texts = {link.text for link in wanted}
+    found = chain(all_references(document, texts), named_references(document, attributes))
     for element, reference in chain(found, empty_references(document) if WrittenLink("empty", "") in wanted else ()):
+        if reference.text not in texts:
+            continue
         link = WrittenLink(reference.kind, reference.text)
-        keys = [key for key in dict.fromkeys((link, link.by_tab(html.opens_in_same_tab(element)))) if key in wanted]
+        narrowed = link.by_tab(html.opens_in_same_tab(element))
+        keys = [key for key in dict.fromkeys((link, narrowed)) if key in wanted]
         if not keys:
             continue
         resume = resume if (element, reference.attribute) == last else 0
