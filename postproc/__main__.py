@@ -12,7 +12,7 @@ def run() -> None:
     # A run keeps nearly all that it builds, from the imports on, so the collector's default pace only rescans it.
     gc.set_threshold(1_000_000, 50, 100)
     # Once glibc has freed a block this large it keeps freed memory, which spares each page's tree its page faults.
-    bytes(8 * MEGABYTE)
+    bytes(16 * MEGABYTE)
     from postproc._cli.main import main
 
     status = main()

@@ -144,7 +144,7 @@ def is_script(path: str) -> bool:
 
 def as_html(path: str) -> str:
     """`about.html` for `about.php`: the name that a page which a server ran would have on a static site."""
-    found = _SERVER_PAGE.search(path)
+    found = None if is_page(path) else _SERVER_PAGE.search(path)
     return path[: found.start()] + ("index.html" if found[1] else ".html") if found else path
 
 

@@ -1,6 +1,5 @@
 """What the workers send back from a scan, and the sum of that for a whole site."""
 
-import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
@@ -32,7 +31,7 @@ class Batch(NamedTuple):
     starts: Sequence[int]
 
     # One item for each number, joined by NUL, which no link holds.
-    # The texts are compressed, since only those of faults are needed.
+    # The texts stay in UTF-8, since only those of faults are needed.
     texts: bytes
     targets: str
 
@@ -42,8 +41,8 @@ class Batch(NamedTuple):
 
     def written_links(self) -> Callable[[int], WrittenLink]:
         """Gives the link with a number, as the file spells it."""
-        texts = zlib.decompress(self.texts).decode().split("\0")
-        return cache(lambda number: WrittenLink(*texts[number].split(" ", 1)))
+        texts = self.texts.split(b"\0")
+        return cache(lambda number: WrittenLink(*texts[number].decode().split(" ", 1)))
 
 
 class SiteLinks:

@@ -1,6 +1,5 @@
 """Have the workers parse every file of a site that may hold links, and list the links of each."""
 
-import zlib
 from array import array
 from collections import defaultdict
 from collections.abc import Sequence
@@ -59,9 +58,9 @@ class _Scanned(NamedTuple):
 
 
 def scan_links(served: ServedSite, codes: frozenset[str], workers: Workers, progress: Progress) -> SiteLinks:
-    files = [file for file in served.listing.files if _holds_links(file, served.base)]
+    files = sorted(file for file in served.listing.files if _holds_links(file, served.base))
     # A folder's files stay together, since they share most of their links.
-    files.sort(key=lambda file: file.rpartition("/"))
+    files.sort(key=lambda file: file.rpartition("/")[0])
     batches = workers.batches(files)
     links = SiteLinks()
     for batch in workers.map(partial(_scan_batch, _scan_settings(served, codes)), batches):
@@ -101,7 +100,7 @@ def _scan_batch(settings: ScanSettings, files: Sequence[str]) -> Batch:
     for numbers in by_file:
         links.fromlist(numbers)
         starts.append(len(links))
-    texts = zlib.compress(table.texts.encode(), level=1)
+    texts = table.texts.encode()
     return Batch(files, pages, settled, ignored, routed, markup_faults, links, starts, texts, table.targets)
 
 

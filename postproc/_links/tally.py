@@ -66,7 +66,7 @@ class _Counter:
     def add_batch(self, batch: Batch, indexes: Sequence[int]) -> None:
         outcome_of = [self._outcomes[index] for index in indexes]
         # With a byte for each link, a file's links are counted and searched without a loop in Python.
-        outcomes = bytes([outcome_of[number] for number in batch.links])
+        outcomes = bytearray([outcome_of[number] for number in batch.links])
         written = cache(batch.written_links)
         site_files = self._judge.site.files
         total = ignored = unchecked = 0

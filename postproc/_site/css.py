@@ -11,10 +11,12 @@ from postproc._urls import SURROGATE
 _MAY_HOLD_URL = re.compile(r"url\(|@import|image-set\(|\\[^;:{}\s\"']*(?:\s[^;:{}\s\"']*){0,9}\(|@\w*\\", re.I)
 # These take an element of an SVG file. In an image or a font, a fragment need not be an id.
 _TAKES_ELEMENT = frozenset({"filter", "backdrop-filter", "clip-path", "fill", "stroke"})
-# A run of plain rules, which hold no bracket, string, comment, escape or at-rule, and so no URL. It must follow a `}`
-# that really closes a block, so strings, comments, escapes and `url()` are matched too, to be kept.
+# CSS without a bracket, comment, escape or at-rule holds no URL, even in a string such as an icon font's "\f101".
+_PLAIN = r"""(?: [^{}()"'\\/@]++ | "(?:[^"\\\n\r\f]|\\\w)*+" )*+"""
+# A run of plain rules. It must follow a `}` that really closes a block, so strings, comments, escapes and `url()` are
+# matched too, to be kept.
 _PLAIN_RULES = re.compile(
-    r"""(?P<plain> (?<=\}) (?: [^{}()"'\\/@]*+ \{ [^{}()"'\\/@]*+ \} )++ )
+    rf"""(?P<plain> (?<=\}}) (?: {_PLAIN} \{{ {_PLAIN} \}} )++ )
     | "(?:[^"\\\n]|\\.)*+"? | '(?:[^'\\\n]|\\.)*+'? | /\*.*?(?:\*/|\Z) | \\. | \( (?:[^()"'\\/]|/(?!\*)|\\.)*+""",
     re.VERBOSE | re.DOTALL,
 )

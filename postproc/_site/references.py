@@ -33,11 +33,14 @@ _SOCIAL = re.compile(r"og:url|(?:og|twitter):(?:image|video|audio)(?::url|:secur
 _CANDIDATE = re.compile(r"[\s,]*+(\S*[^\s,])(?:,+|(?:[^,(]++|\([^)]*+\)?)*+)", re.ASCII)
 
 _SVG_TAGS = _SVG_LOADS | _SVG_POINTS
-# The elements that may hold a reference, apart from `<a>`, `<meta>` and those that only have a style.
-_TAGS = frozenset({*_NAVIGATES, *_LOADS, *_SVG_TAGS, "style"}) - {"a"}
+# The elements that may hold a reference, apart from `<a href>` and those that only have a style.
+_TAGS = sorted({*_NAVIGATES, *_LOADS, "style"} - {"a"})
+# Only SVG has another attribute for the URL of an `<a>`.
+_ONLY_IN_SVG = ", ".join([*sorted(_SVG_TAGS - {"script"}), "a:not([href])"])
 _LINKING_META = 'meta:is([http-equiv="refresh" i], [property*=":"], [name*=":"])'
 # Those whose references follow from their markup, wherever they stand.
-_REPEATED = frozenset({"link", "script", "img", "input"})
+_REPEATED_TAGS = ("link", "script", "img", "input")
+_OTHER_TAGS = [tag for tag in _TAGS if tag not in _REPEATED_TAGS]
 # A tag with a `data:` URL can be megabytes long.
 _LONGEST_KEPT = 500
 _PAINTS = ("fill", "stroke", "filter", "clip-path", "mask")
@@ -124,7 +127,7 @@ def _style_references(element: Element) -> Iterator[Reference]:
 
 def all_references(root: Document, hrefs: Container[str] | None = None) -> Iterator[tuple[Element, Reference]]:
     """Every reference; of `<a href>`, only those in `hrefs`."""
-    for element in _linking_elements(root):
+    for element in _linking_elements(root, _TAGS):
         yield from ((element, reference) for reference in references(element))
     for element in _styled_elements(root):
         yield from ((element, reference) for reference in _style_references(element))
@@ -139,14 +142,16 @@ def other_references(root: Document, by_markup: ByMarkup) -> list[Reference]:
     Themes repeat most of these tags on every page, so `by_markup` keeps their references for the next one.
     """
     found: list[Reference] = []
-    for element in _linking_elements(root):
-        markup = element.html if element.tag in _REPEATED else ""
+    for element in chain(*map(root.find_all, _REPEATED_TAGS)):
+        markup = element.html
         known = by_markup.get(markup)
         if known is None:
             known = list(references(element))
             if _is_worth_keeping(markup):
                 by_markup[markup] = known
         found += known
+    for element in _linking_elements(root, _OTHER_TAGS):
+        found += references(element)
     for element in _styled_elements(root):
         found += _style_references(element)
     return found
@@ -154,18 +159,25 @@ def other_references(root: Document, by_markup: ByMarkup) -> list[Reference]:
 
 def _is_worth_keeping(markup: str) -> bool:
     # A script's `href` counts only within SVG, and its markup does not say whether it is there.
-    return 0 < len(markup) < _LONGEST_KEPT and not (markup.startswith("<script") and "href" in markup)
+    return len(markup) < _LONGEST_KEPT and not (markup.startswith("<script") and "href" in markup)
 
 
-def _linking_elements(root: Document) -> Iterator[Element]:
-    # Only SVG has another attribute for the URL of an `<a>`.
-    svg_links = root.select("a:not([href])") if root.select_one("svg") else []
-    return chain(root.iter_elements(_TAGS), root.select(_LINKING_META), svg_links)
+def _linking_elements(root: Document, tags: Iterable[str]) -> Iterator[Element]:
+    # A search for one HTML tag uses the document's index, so all of them together cost less than one walk.
+    return chain(*map(root.find_all, tags), root.select(_LINKING_META), _within_svg(root, _ONLY_IN_SVG))
 
 
 def _styled_elements(root: Document) -> Iterable[Element]:
-    painted = [shape for svg in root.find_all("svg") for shape in svg.select(_PAINTED)]
-    return dict.fromkeys(root.select(_STYLED) + painted)
+    return dict.fromkeys(chain(root.select(_STYLED), _within_svg(root, _PAINTED)))
+
+
+def _within_svg(root: Document, selector: str) -> list[Element]:
+    found: list[Element] = []
+    for svg in root.find_all("svg"):
+        # An image within another has been searched already.
+        if svg.parent is not None and svg.parent.closest("svg") is None:
+            found += svg.select(selector)
+    return found
 
 
 def named_references(root: Document, attributes: Sequence[str]) -> Iterator[tuple[Element, Reference]]:

@@ -15,6 +15,9 @@ def test_a_huge_number_in_css(project):
     [
         "a{b:c}\nd{e:f}g{h:i}",
         'a{content:"}b{c:d}"}e{f:g}',
+        'a{b:c}d[e="{"]{content:"}\\f101"}',
+        'a{b:c}d{content:"\\""}e{content:"\\\\"}',
+        'a{b:c}d{content:"unclosed\n}',
         "a{b:c}/* }d{e:f} */",
         "@media x{a{b:c}d{e:f}}",
         "a\\{{b:c}d{e:f}",
