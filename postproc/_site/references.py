@@ -44,9 +44,9 @@ _OTHER_TAGS = [tag for tag in _TAGS if tag not in _REPEATED_TAGS]
 # A tag with a `data:` URL can be megabytes long.
 _LONGEST_KEPT = 500
 _PAINTS = ("fill", "stroke", "filter", "clip-path", "mask")
-_HAS_BACKGROUND = frozenset({"body", "table", "thead", "tbody", "tfoot", "tr", "td", "th", "marquee"})
+_HAS_BACKGROUND = ("body", "table", "thead", "tbody", "tfoot", "tr", "td", "th", "marquee")
 # No URL in CSS goes without a bracket.
-_STYLED = '[style*="("], [background]'
+_STYLED = '[style*="("]'
 _PAINTED = ", ".join(f'[{name}*="url("]:not([{name}*="(#"])' for name in _PAINTS)
 
 
@@ -142,7 +142,7 @@ def other_references(root: Document, by_markup: ByMarkup) -> list[Reference]:
     Themes repeat most of these tags on every page, so `by_markup` keeps their references for the next one.
     """
     found: list[Reference] = []
-    for element in chain(*map(root.find_all, _REPEATED_TAGS)):
+    for element in _by_tag(root, _REPEATED_TAGS):
         markup = element.html
         known = by_markup.get(markup)
         if known is None:
@@ -163,12 +163,17 @@ def _is_worth_keeping(markup: str) -> bool:
 
 
 def _linking_elements(root: Document, tags: Iterable[str]) -> Iterator[Element]:
-    # A search for one HTML tag uses the document's index, so all of them together cost less than one walk.
-    return chain(*map(root.find_all, tags), root.select(_LINKING_META), _within_svg(root, _ONLY_IN_SVG))
+    return chain(_by_tag(root, tags), root.select(_LINKING_META), _within_svg(root, _ONLY_IN_SVG))
 
 
 def _styled_elements(root: Document) -> Iterable[Element]:
-    return dict.fromkeys(chain(root.select(_STYLED), _within_svg(root, _PAINTED)))
+    backgrounds = [element for element in _by_tag(root, _HAS_BACKGROUND) if element.attr("background")]
+    return dict.fromkeys(root.select(_STYLED) + backgrounds + _within_svg(root, _PAINTED))
+
+
+def _by_tag(root: Document, tags: Iterable[str]) -> Iterator[Element]:
+    """A search for one HTML tag uses the document's index, so a dozen of them cost less than one walk."""
+    return chain(*map(root.find_all, tags))
 
 
 def _within_svg(root: Document, selector: str) -> list[Element]:
@@ -176,6 +181,8 @@ def _within_svg(root: Document, selector: str) -> list[Element]:
     for svg in root.find_all("svg"):
         # An image within another has been searched already.
         if svg.parent is not None and svg.parent.closest("svg") is None:
+            if svg.matches(selector):
+                found.append(svg)
             found += svg.select(selector)
     return found
 

@@ -46,6 +46,8 @@ def test_case(project, case):
         "<style>@media print { p { background: image-set('ok.png' 1x, 'gone' 2x) } }</style>",
         '<table><tr><td background="gone">x</table>',
         '<svg><path fill="url(gone)"/></svg>',
+        '<svg mask="url(gone)"></svg>',
+        '<svg><svg><image href="gone"/></svg></svg>',
         '<svg><base href="d/"/></svg><img src="gone"><img src="ok.png">',
         "<A\nHREF = gone>x</A>",
     ],
