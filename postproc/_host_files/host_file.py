@@ -46,7 +46,7 @@ _EMPTIED = re.compile(r'\s*\{\s*"\w+": \[\]\s*\}\s*')
 _OTHER_FORMATS = (".toml", ".json", ".yml", ".yaml", ".html")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class HostFile:
     """The file from which a host reads its rules, as it is before `apply`."""
 

@@ -2,8 +2,7 @@
 
 from array import array
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import cache
+from collections.abc import Iterator, Sequence
 from itertools import count, pairwise
 from typing import NamedTuple
 
@@ -39,10 +38,10 @@ class Batch(NamedTuple):
         for file, (start, end) in zip(self.files, pairwise(self.starts), strict=True):
             yield file, self.links[start:end]
 
-    def written_links(self) -> Callable[[int], WrittenLink]:
-        """Gives the link with a number, as the file spells it."""
-        texts = self.texts.split(b"\0")
-        return cache(lambda number: WrittenLink(*texts[number].decode().split(" ", 1)))
+    def written_links(self, numbers: Sequence[int]) -> dict[int, WrittenLink]:
+        """The links with these numbers, as the files spell them."""
+        texts = self.texts.split(b"\0") if numbers else []
+        return {number: WrittenLink(*texts[number].decode().split(" ", 1)) for number in numbers}
 
 
 class SiteLinks:

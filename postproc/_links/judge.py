@@ -56,7 +56,7 @@ class Judge:
                     anchors = self._good_anchors(file)
                 if not fragment or (anchors and (fragment in anchors or decode(fragment) in anchors)):
                     continue
-            url = page._replace(fragment=fragment) if page and fragment else page
+            url = Url(page.path, page.query, fragment, page.external) if page and fragment else page
             verdict = Skip.UNCHECKED if url is None else self._judge(target, url)
             if verdict is not None:
                 self.verdicts[target] = verdict

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
-from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -67,7 +66,7 @@ class _Counter:
         outcome_of = [self._outcomes[index] for index in indexes]
         # With a byte for each link, a file's links are counted and searched without a loop in Python.
         outcomes = bytearray([outcome_of[number] for number in batch.links])
-        written = cache(batch.written_links)
+        written = batch.written_links([number for number, outcome in enumerate(outcome_of) if outcome == _FAULTY])
         site_files = self._judge.site.files
         total = ignored = unchecked = 0
         for row, (start, end) in enumerate(pairwise(batch.starts)):
@@ -87,7 +86,7 @@ class _Counter:
                 fault = self._target_faults[indexes[number]]
                 if _is_expected(fault, file, batch.pages[row]):
                     continue
-                link = written()(number)
+                link = written[number]
                 if fault.on_click and batch.routed[row]:
                     is_routed = position - start < batch.routed[row]
                     fault = fault.on_click if is_routed else fault

@@ -8,30 +8,27 @@ from postproc._findings import Report
 # Each is a module of this package with `render(report) -> str`.
 FORMATS = ("text", "json", "github", "sarif", "junit", "html", "markdown")
 # How a report starts in each format but text and github.
-_START = re.compile(
-    r"""\{"version":\ \d+,\ "summary":\ \{"errors":\ \d+,\ "warnings":\ \d+,\ "pages":
+_START = r"""(?xs) \{"version":\ \d+,\ "summary":\ \{"errors":\ \d+,\ "warnings":\ \d+,\ "pages":
     | \{"\$schema":\ "[^"]*",\ "version":\ "2\.1\.0",\ "runs":\ \[\{"tool":\ \{"driver":\ \{"name":\ "postproc"
     | <\?xml[^>]*>\s*<testsuites\ [^>]*name="postproc"
     | <!doctype\ html>.{0,1000}
       <title>(?:No\ findings|[\d,]+\ errors?,\ [\d,]+\ warnings?)[^<]*\ -\ postproc</title>
-    | <!--\ postproc\ report\ -->""",
-    re.VERBOSE | re.DOTALL,
-)
-_GITHUB_LAST_LINE = re.compile(r"postproc: [\d,]+ errors?, [\d,]+ warnings?")
+    | <!--\ postproc\ report\ -->"""
+_GITHUB_LAST_LINE = r"postproc: [\d,]+ errors?, [\d,]+ warnings?"
 _FAULTS = r"[\d,]+ (?:errors?|warnings?|links? to rewrite)"
-_TEXT_LAST_LINE = re.compile(rf"(?:ok|{_FAULTS}(?:, {_FAULTS})*): (?:checked )?[\d,]+ (?:page|redirect)s? .*")
-_TEXT_FIRST_LINE = re.compile(r"(?:error|warning)\[[a-z0-9-]+\]: |note: |create |update |remove ")
+_TEXT_LAST_LINE = rf"(?:ok|{_FAULTS}(?:, {_FAULTS})*): (?:checked )?[\d,]+ (?:page|redirect)s? .*"
+_TEXT_FIRST_LINE = r"(?:error|warning)\[[a-z0-9-]+\]: |note: |create |update |remove "
 
 
 def is_report(text: str) -> bool:
     """Whether this is what an earlier run wrote, in any format. A log that only ends with a report is not."""
-    if _START.match(text):
+    if re.match(_START, text):
         return True
     lines = text.splitlines() or [""]
-    if _GITHUB_LAST_LINE.fullmatch(lines[-1]):
+    if re.fullmatch(_GITHUB_LAST_LINE, lines[-1]):
         return all(line.startswith("::") for line in lines[:-1])
-    if _TEXT_LAST_LINE.fullmatch(lines[-1]):
-        return len(lines) == 1 or bool(_TEXT_FIRST_LINE.match(lines[0]))
+    if re.fullmatch(_TEXT_LAST_LINE, lines[-1]):
+        return len(lines) == 1 or bool(re.match(_TEXT_FIRST_LINE, lines[0]))
     # A run that stopped at its config has counted no pages.
     return text.startswith("error[invalid-config]: ") and bool(re.fullmatch(_FAULTS, lines[-1]))
 

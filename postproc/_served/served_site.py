@@ -49,7 +49,7 @@ class SiteMode(Enum):
     OLD_RELEASE = auto()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class ServedSite:
     """A folder of built files, with all that decides which URL reaches which of them.
 
