@@ -56,7 +56,7 @@ class Workers:
         batches, taken = [], 0
         smallest = max(1, len(items) // (self.jobs * 100))
         while taken < len(items):
-            size = min(largest, max(smallest, (len(items) - taken) // (self.jobs * 3)))
+            size = min(largest, max(smallest, (len(items) - taken) // (self.jobs * 2)))
             batches.append(items[taken : taken + size])
             taken += size
         return batches

@@ -44,7 +44,7 @@ _OTHER_TAGS = [tag for tag in _TAGS if tag not in _REPEATED_TAGS]
 # A tag with a `data:` URL can be megabytes long.
 _LONGEST_KEPT = 500
 _PAINTS = ("fill", "stroke", "filter", "clip-path", "mask")
-_HAS_BACKGROUND = ("body", "table", "thead", "tbody", "tfoot", "tr", "td", "th", "marquee")
+_HAS_BACKGROUND = frozenset({"body", "table", "thead", "tbody", "tfoot", "tr", "td", "th", "marquee"})
 # No URL in CSS goes without a bracket.
 _STYLED = '[style*="("]'
 _PAINTED = ", ".join(f'[{name}*="url("]:not([{name}*="(#"])' for name in _PAINTS)
@@ -167,8 +167,7 @@ def _linking_elements(root: Document, tags: Iterable[str]) -> Iterator[Element]:
 
 
 def _styled_elements(root: Document) -> Iterable[Element]:
-    backgrounds = [element for element in _by_tag(root, _HAS_BACKGROUND) if element.attr("background")]
-    return dict.fromkeys(root.select(_STYLED) + backgrounds + _within_svg(root, _PAINTED))
+    return dict.fromkeys(root.select(_STYLED) + root.select("[background]") + _within_svg(root, _PAINTED))
 
 
 def _by_tag(root: Document, tags: Iterable[str]) -> Iterator[Element]:
