@@ -43,7 +43,7 @@ _REPEATED_TAGS = ("link", "script", "img", "input")
 _OTHER_TAGS = [tag for tag in _TAGS if tag not in _REPEATED_TAGS]
 # A tag with a `data:` URL can be megabytes long.
 _LONGEST_KEPT = 500
-_PAINTS = ("fill", "stroke", "filter", "clip-path", "mask")
+_PAINTS = ("fill", "stroke", "filter", "clip-path", "mask", "cursor", "marker-start", "marker-mid", "marker-end")
 _HAS_BACKGROUND = frozenset({"body", "table", "thead", "tbody", "tfoot", "tr", "td", "th", "marquee"})
 # No URL in CSS goes without a bracket.
 _STYLED = '[style*="("]'
@@ -87,7 +87,8 @@ def references(element: Element) -> Iterable[Reference]:
         return _css(element.text if is_css else "", None)
     if tag == "iframe" and (inner := element.attr("srcdoc")) is not None:
         return _inner_page(inner)
-    return _attribute_references(element, tag) if _is_fetched(element, tag) else ()
+    found = _attribute_references(element, tag) if _is_fetched(element, tag) else ()
+    return chain(found, _form_action(element)) if tag in ("button", "input") else found
 
 
 def _inner_page(markup: str) -> Iterator[Reference]:
@@ -114,6 +115,19 @@ def _attribute_references(element: Element, tag: str) -> Iterator[Reference]:
             yield Reference(text, "file", attribute)
     if (attribute := _SRCSET.get(tag)) and (text := element.attr(attribute)):
         yield from (Reference(url, "file", attribute) for url in _srcset_urls(text))
+
+
+def _form_action(control: Element) -> Iterator[Reference]:
+    """A submit button may send its form to an address of its own."""
+    text, form = control.attr("formaction") or "", control.closest("form")
+    # With the attribute `form`, it belongs to another form than the one around it.
+    if not text.strip(html.SPACE) or form is None or control.attr("form") is not None:
+        return
+    kind = (control.attr("type") or "").lower()
+    submits = kind in ("submit", "image") or (control.tag == "button" and kind not in ("button", "reset"))
+    method = control.attr("formmethod") or form.attr("method") or "get"
+    if submits and method.lower() == "get":
+        yield Reference(text, "file", "formaction")
 
 
 def _style_references(element: Element) -> Iterator[Reference]:
@@ -158,12 +172,14 @@ def other_references(root: Document, by_markup: ByMarkup) -> list[Reference]:
 
 
 def _is_worth_keeping(markup: str) -> bool:
-    # A script's `href` counts only within SVG, and its markup does not say whether it is there.
-    return len(markup) < _LONGEST_KEPT and not (markup.startswith("<script") and "href" in markup)
+    # A script's `href` counts only within SVG, and a `formaction` only in some forms.
+    depends_on_place = "formaction" in markup or (markup.startswith("<script") and "href" in markup)
+    return len(markup) < _LONGEST_KEPT and not depends_on_place
 
 
 def _linking_elements(root: Document, tags: Iterable[str]) -> Iterator[Element]:
-    return chain(_by_tag(root, tags), root.select(_LINKING_META), _within_svg(root, _ONLY_IN_SVG))
+    buttons = root.select("button[formaction]")
+    return chain(_by_tag(root, tags), root.select(_LINKING_META), buttons, _within_svg(root, _ONLY_IN_SVG))
 
 
 def _styled_elements(root: Document) -> Iterable[Element]:

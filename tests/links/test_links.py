@@ -34,6 +34,8 @@ def test_case(project, case):
         '<object data="gone"></object>',
         '<input type="image" src="gone">',
         '<form action="gone"></form>',
+        '<form><button formaction="gone">x</button></form>',
+        '<form method="post"><input type="submit" formmethod="GET" formaction="gone"></form>',
         '<script type="module" src="gone"></script>',
         '<svg><image xlink:href="gone"/></svg>',
         '<svg><a xlink:href="gone"><text>x</text></a></svg>',
@@ -47,6 +49,8 @@ def test_case(project, case):
         '<table><tr><td background="gone">x</table>',
         '<svg><path fill="url(gone)"/></svg>',
         '<svg mask="url(gone)"></svg>',
+        '<svg><path marker-end="url(gone)"/></svg>',
+        '<svg><rect cursor="url(gone), auto"/></svg>',
         '<svg><svg><image href="gone"/></svg></svg>',
         '<svg><base href="d/"/></svg><img src="gone"><img src="ok.png">',
         "<A\nHREF = gone>x</A>",
@@ -61,7 +65,9 @@ def test_a_reference_is_found_at_its_column(project, markup):
 @pytest.mark.parametrize(
     "markup",
     [
-        '<form method="post" action="gone"></form>',
+        '<form method="post" action="gone"><button formaction="gone">x</button></form>',
+        '<form><button type="reset" formaction="gone"></button><input formaction="gone"></form>',
+        '<form><button form="f" formaction="gone"></button></form><form id="f" method="post"></form>',
         '<link rel="preconnect" href="/gone">',
         '<script type="application/json" src="gone"></script>',
         '<input src="gone"><div href="gone"></div><img src="">',

@@ -11,6 +11,7 @@ from postproc._site.references import all_references, other_references
 ATTRIBUTES = (
     *(f'{name}="{name}.png"' for name in ("href", "xlink:href", "src", "srcset", "data", "action", "background")),
     'type="image"',
+    'formaction="sent.html"',
     'style="background: url(style.png)"',
     'fill="url(paint.svg#a)"',
     'property="og:image" content="social.png"',
@@ -20,9 +21,8 @@ tags = st.builds(
     st.sampled_from(["a", "area", "img", "input", "link", "meta", "path", "script", "source", "style", "use"]),
     st.lists(st.sampled_from(ATTRIBUTES), max_size=5),
 )
-surroundings = st.sampled_from(
-    ["", "<svg>", "<svg><svg>", "<svg><foreignObject>", "<picture>", "<template>", '<template shadowrootmode="open">']
-)
+IN_SVG = ["<svg>", "<svg><svg>", "<svg><foreignObject>"]
+surroundings = st.sampled_from(["", *IN_SVG, "<form>", "<picture>", "<template>", '<template shadowrootmode="open">'])
 
 
 @settings(derandomize=True, database=None, deadline=None, max_examples=200)
