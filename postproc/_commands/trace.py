@@ -5,7 +5,7 @@ from pathlib import Path
 
 from postproc._commands.prepare import plan_for
 from postproc._config.load import StrPath, load_config
-from postproc._findings import Error, Finding, make_report
+from postproc._findings import Error, Finding, counted, make_report
 from postproc._redirects.plan import Plan
 from postproc._reports.trace import Step, Trace
 from postproc._served.explain import hop_location, loop_finding, offer, suggest_anchor, suggest_file
@@ -41,7 +41,7 @@ def trace(
     ]
     findings = filter(None, [_fault(served, landing._replace(loop=resolver.follow(start).loop), steps)])
     report = make_report(findings, {}, strict=False, **plan.summary)
-    report = replace(report, notes=(*served.notes, *_delivery_notes(plan, start)))
+    report = replace(report, notes=(*served.notes, *_delivery_notes(plan, start), *_refusal_note(plan)))
     return Trace(steps, str(landing.url), landing.file and built.listing.on_disk(landing.file), report)
 
 
@@ -70,6 +70,13 @@ def _delivery_notes(plan: Plan, start: Url) -> list[str]:
     if plan.as_served.is_native(hop):
         return []
     return [f"{served.host.title} sends no status for this URL: a page does the redirecting"]
+
+
+def _refusal_note(plan: Plan) -> list[str]:
+    """An error in any rule keeps all of them from the site, however good this visitor's way is."""
+    if not plan.errors:
+        return []
+    return [f"no rule takes effect yet: apply refuses the config for {counted(len(plan.errors), 'error')}; run check"]
 
 
 def _fault(served: ServedSite, landing: Landing, steps: list[Step]) -> Finding | None:

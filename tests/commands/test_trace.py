@@ -17,6 +17,7 @@ def test_each_hop_is_shown_with_its_cause(project):
         "  -> theirs.html?q=1  (301 by the rule at redirects.toml:4:13)\n"
         "  -> new.html?q=1  (by site/theirs.html:1:81)\n"
         "note: the host plain sends no status: a page does the redirecting\n"
+        "note: no rule takes effect yet: apply refuses the config for 1 error; run check\n"
         "ok: serves site/new.html\n"
     )
 
