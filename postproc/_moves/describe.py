@@ -39,7 +39,8 @@ def describe(
         if cause is None:
             yield fault
         else:
-            dead_rules.setdefault(cause, []).extend(replace(at, label="leads here") for at in fault.locations)
+            label = "is part of a loop" if fault.code == "redirect-loop" else "leads here"
+            dead_rules.setdefault(cause, []).extend(replace(at, label=label) for at in fault.locations)
     # A URL that has a working rule needs another host, and no decision.
     needs_host = {
         loss.url for loss in losses if not (loss.url.fragment or loss.misled_to) and declared.serves(loss.url)

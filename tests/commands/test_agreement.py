@@ -240,3 +240,10 @@ def test_a_rule_that_repeats_a_redirect_page_keeps_the_section_rules_beyond_it(p
     listed = {"a.html": "b.html", "b.html": "c.html", "b.html#p": "d.html"}
     project.site(files, rules(listed, '[site]\nhost = "vercel"\n'))
     assert end_of(trace("site", "a.html#p")) == ("site/d.html", "")
+
+
+def test_diff_names_the_loop_that_an_old_url_leads_into(project):
+    project.write({"old/index.html": page(), "old/a.html": page()})
+    project.site({"index.html": page()}, rules({"a.html": "b.html", "b.html": "a.html"}))
+    (finding,) = postproc.diff("old", "site").findings
+    assert (finding.code, [at.label for at in finding.related]) == ("lost-url", ["is part of a loop"] * 2)
