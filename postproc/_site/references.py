@@ -119,14 +119,14 @@ def _attribute_references(element: Element, tag: str) -> Iterator[Reference]:
 
 def _form_action(control: Element) -> Iterator[Reference]:
     """A submit button may send its form to an address of its own."""
-    text, form = control.attr("formaction") or "", control.closest("form")
+    text = control.attr("formaction") or ""
     # With the attribute `form`, it belongs to another form than the one around it.
-    if not text.strip(html.SPACE) or form is None or control.attr("form") is not None:
+    if not text.strip(html.SPACE) or control.attr("form") is not None:
         return
+    form = control.closest("form")
     kind = (control.attr("type") or "").lower()
     submits = kind in ("submit", "image") or (control.tag == "button" and kind not in ("button", "reset"))
-    method = control.attr("formmethod") or form.attr("method") or "get"
-    if submits and method.lower() == "get":
+    if submits and form is not None and _is_get(control.attr("formmethod") or form.attr("method")):
         yield Reference(text, "file", "formaction")
 
 
@@ -246,9 +246,13 @@ def _is_fetched(element: Element, tag: str) -> bool:
     if tag == "input":
         return (element.attr("type") or "").lower() == "image"
     if tag == "form":
-        # No static file takes a POST.
-        return (element.attr("method") or "get").lower() == "get"
+        return _is_get(element.attr("method"))
     return True
+
+
+def _is_get(method: str | None) -> bool:
+    """No static file takes a POST."""
+    return (method or "get").lower() == "get"
 
 
 def _meta(element: Element) -> Iterator[Reference]:
