@@ -41,7 +41,10 @@ class TargetReader:
 
 
 class LinkTable:
-    """A link is resolved when it is first seen in a folder. After that, its number is one lookup away."""
+    """A link gets a number when it is first seen in a folder. After that, its number is one lookup away.
+
+    A folder's links are resolved together once it has been read, which is quicker than between two parses.
+    """
 
     def __init__(self, base: Base) -> None:
         self._base = base
@@ -49,33 +52,20 @@ class LinkTable:
         # In the order of their numbers. Each item holds several links, with a NUL in front of each.
         self._texts: list[str] = []
         self._addresses: list[str] = []
+        # The links with the numbers after those: the path of the first file that has them, their kind and their texts.
+        self._unresolved: list[tuple[str, str, list[str]]] = []
         self._next_number = count().__next__
         # By kind and text: the numbers that hold for the present folder, and those of them that hold in every folder.
         self._in_folder: dict[str, dict[str, int]] = {}
         self._everywhere: dict[str, dict[str, int]] = defaultdict(dict)
         self._page = ""
         self._base_href: str | None = None
-        self._folder: str | None = None
-        self._folder_address = ""
-
-    @property
-    def texts(self) -> str:
-        """Each link as "kind text", joined by NUL."""
-        return "".join(self._texts)[1:]
-
-    @property
-    def targets(self) -> str:
-        """Each link's target, joined by NUL."""
-        return "".join(self._addresses).replace("\0" + self._root, "\0" + _INSIDE)[1:]
 
     def enter(self, path: str, base_href: str | None = None) -> None:
         """Go on to the file that is served at `path`."""
-        self._page = path
-        if (folder_of(path), base_href) == (self._folder, self._base_href):
-            return
-        self._in_folder = {}
-        self._folder, self._base_href = folder_of(path), base_href
-        self._folder_address = self._base.document_address(path, base_href)
+        if (folder_of(path), base_href) != (folder_of(self._page), self._base_href):
+            self._leave_folder()
+        self._page, self._base_href = path, base_href
 
     def numbers(self, kind: str, texts: Iterable[str]) -> list[int]:
         """For the present file's links of one kind. Each step works on all of them at once, which spares Python."""
@@ -91,29 +81,36 @@ class LinkTable:
             self._add(kind, new[::-1], known)
         return numbers
 
+    def finish(self) -> tuple[str, str]:
+        """Each link as "kind text", and each link's target. Both are joined by NUL."""
+        self._leave_folder()
+        targets = "".join(self._addresses).replace("\0" + self._root, "\0" + _INSIDE)
+        return "".join(self._texts)[1:], targets[1:]
+
     def _add(self, kind: str, texts: list[str], known: dict[str, int]) -> None:
-        starts_at_page = False
+        self._unresolved.append((self._page, kind, texts))
         for text in [text for text in texts if text[:1] in _SPECIAL_STARTS]:
             if text.lstrip(_TRIMMED)[:1] in "#?":
                 # It means something else on the next page.
-                starts_at_page = True
                 del known[text]
             elif self._base_href is None and text.startswith(_SAME_EVERYWHERE):
                 self._everywhere[kind][text] = known[text]
-        addresses = self._join_at_page(kind, texts) if starts_at_page else _join_all(self._folder_address, texts)
+
+    def _leave_folder(self) -> None:
+        for page, kind, texts in self._unresolved:
+            self._store(kind, texts, self._resolve(page, kind, texts))
+        self._unresolved.clear()
+        self._in_folder.clear()
+
+    def _resolve(self, page: str, kind: str, texts: list[str]) -> list[str]:
+        addresses = _join_all(self._base.document_address(page, self._base_href), texts)
         if kind == "file":
             addresses = [address.partition("#")[0] for address in addresses]
-        if self._base.path != "/":
-            addresses = list(map(self._marked_if_leaving, addresses, texts))
-        self._store(kind, texts, addresses)
-
-    def _join_at_page(self, kind: str, texts: list[str]) -> list[str]:
-        addresses = _join_all(self._base.document_address(self._page, self._base_href), texts)
-        if kind != "element" or self._base_href is None:
-            return addresses
-        # A bare fragment that names an SVG element ignores <base>.
-        without_base = _join_all(self._base.address(self._page), texts)
-        return [(without_base if text[:1] == "#" else addresses)[index] for index, text in enumerate(texts)]
+        elif kind == "element" and self._base_href is not None:
+            # A bare fragment that names an SVG element ignores <base>.
+            without_base = _join_all(self._base.address(page), texts)
+            addresses = [(without_base if text[:1] == "#" else addresses)[index] for index, text in enumerate(texts)]
+        return addresses if self._base.path == "/" else list(map(self._marked_if_leaving, addresses, texts))
 
     def _marked_if_leaving(self, address: str, text: str) -> str:
         if address.startswith(self._root) or not address.startswith(self._base.origin + "/"):

@@ -100,8 +100,8 @@ def _scan_batch(settings: ScanSettings, files: Sequence[str]) -> Batch:
     for numbers in by_file:
         links.fromlist(numbers)
         starts.append(len(links))
-    texts = table.texts.encode()
-    return Batch(files, pages, settled, ignored, routed, markup_faults, links, starts, texts, table.targets)
+    texts, targets = table.finish()
+    return Batch(files, pages, settled, ignored, routed, markup_faults, links, starts, texts.encode(), targets)
 
 
 def _scan_file(file: str, settings: ScanSettings, table: LinkTable, by_markup: ByMarkup) -> _Scanned:
