@@ -17,7 +17,9 @@ _TRIMMED = "".join(map(chr, range(0x21)))
 # Such a link means the same on every page that has no <base>.
 _SAME_EVERYWHERE = ("/", "https://", "http://")
 # A link that starts with any other character is relative to its folder.
-_SPECIAL_STARTS = "#?/h" + _TRIMMED
+_SPECIAL_STARTS = "#?/hH" + _TRIMMED
+# A link without a path means its own page, even if it repeats that page's scheme.
+_WITHOUT_PATH = re.compile(r"[\0- ]*(?:https?:)?(?:[#?]|[\0- ]*\Z)", re.I | re.A)
 _DATA_URL = re.compile("\0data:[^\0]*")
 
 
@@ -90,7 +92,7 @@ class LinkTable:
     def _add(self, kind: str, texts: list[str], known: dict[str, int]) -> None:
         self._unresolved.append((self._page, kind, texts))
         for text in [text for text in texts if text[:1] in _SPECIAL_STARTS]:
-            if text.lstrip(_TRIMMED)[:1] in "#?":
+            if _WITHOUT_PATH.match(text):
                 # It means something else on the next page.
                 del known[text]
             elif self._base_href is None and text.startswith(_SAME_EVERYWHERE):

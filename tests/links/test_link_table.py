@@ -10,6 +10,7 @@ from postproc._urls import Base
 
 ROOT = "https://example.org/"
 TEXTS = ["a.html", "../a.html#x", "sub/", "help.html", "/a.html#x", "#x", "?page=2", "https://other.example/a#x"]
+TEXTS += ["https:#x", "HTTPS:?page=2"]
 pages = st.tuples(
     st.sampled_from(["index.html", "a.html", "guide/", "guide/a.html", "guide/b.html", "guide/sub/c.html"]),
     st.sampled_from([None, None, None, "/elsewhere/", "../", "?view=print", "https://other.example/"]),
