@@ -26,7 +26,7 @@ from postproc._redirects.wildcards import as_wildcard
 from postproc._served.resolver import ConfigRedirects, Resolver
 from postproc._served.served_site import ServedSite
 from postproc._served.wildcards import Wildcards
-from postproc._site.script_policy import QUERY_SCRIPT_HASH, policy_blocks_script
+from postproc._site.script_policy import QUERY_SCRIPT_HASH, SCRIPT_HASH, policy_blocks_script
 from postproc._urls import INDEX_FILE, Url, is_page
 
 _STATUS_NOTES = 5
@@ -92,6 +92,10 @@ def deliver(
     """`without_script` says why a file cannot have the script for its queries."""
     config, host_file = served.config, served.host_file
     outcome = _DeliveryOutcome()
+    for redirect in redirects:
+        if redirect.sections and (blocker := _blocking_policy(served, redirect.file, SCRIPT_HASH)):
+            for rule in redirect.sections.values():
+                outcome.note("host-limit", f"only a script can see a fragment, and {blocker}", rule)
     if host_file is None:
         _by_pages(served, as_listed, _with_usable_scripts(served, redirects, without_script, {}, outcome), outcome)
     else:
@@ -155,12 +159,15 @@ def _with_usable_scripts(
 
 
 def _script_blocker(served: ServedSite, redirect: Redirect) -> str | None:
-    site, file = served.site, redirect.file
-    if file not in site.files:
-        index = _index_at_risk(served, file)
-        return index and f"a server could take a page of that name in place of {Url(index)}"
-    if not site.page(file).problem and policy_blocks_script(site.read(file), QUERY_SCRIPT_HASH):
-        return f"the Content-Security-Policy in {Url(file)} does not allow '{QUERY_SCRIPT_HASH}'"
+    if redirect.file not in served.site.files and (index := _index_at_risk(served, redirect.file)):
+        return f"a server could take a page of that name in place of {Url(index)}"
+    return _blocking_policy(served, redirect.file, QUERY_SCRIPT_HASH)
+
+
+def _blocking_policy(served: ServedSite, file: str, script_hash: str) -> str | None:
+    site = served.site
+    if file in site.files and not site.page(file).problem and policy_blocks_script(site.read(file), script_hash):
+        return f"the Content-Security-Policy in {Url(file)} does not allow '{script_hash}'"
     return None
 
 

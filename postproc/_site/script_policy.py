@@ -10,7 +10,7 @@ QUERY_SCRIPT_HASH = "sha256-WJo8PNDQDY6G7eFUUBYHrhBNqjT/5YxZ2WSh+/Jx1Ow="
 
 
 def policy_blocks_script(page: bytes, script_hash: str) -> bool:
-    for meta in html.parse(page).select('meta[http-equiv="content-security-policy" i]'):
+    for meta in html.parse(page).select('head > meta[http-equiv="content-security-policy" i]'):
         listed = [words for directive in (meta.attr("content") or "").split(";") if (words := directive.split())]
         # Of two directives with one name, the first counts.
         directives = {name.lower(): sources for name, *sources in reversed(listed)}

@@ -253,3 +253,28 @@ def test_random_lists_on_a_real_server(project):
     assert statuses == {(True, True), (True, False), (False, True)}
     project.write({"redirects.toml": head("nginx")}).run("apply", "site")
     assert {file: project.read(f"site/{file}") for file in files} == files
+
+
+@pytest.mark.parametrize("host", ["plain", "nginx"])
+def test_a_page_whose_policy_blocks_the_script_cannot_redirect_its_sections(project, host):
+    files = {"index.html": with_policy("script-src 'self'"), "other.html": page("part")}
+    project.site(files, rules({"index.html#a": "other.html#part"}, head(host)))
+    before = project.contents()
+    for command in ("check", "apply"):
+        report = project.report(command, "site")
+        assert (report["status"], codes(report)) == (1, ["host-limit"])
+        assert SCRIPT_HASH in report["findings"][0]["message"]
+    assert project.contents() == before
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        with_policy(f"script-src '{SCRIPT_HASH}'"),
+        # Browsers ignore a policy outside the head.
+        page(body='<p>Text<meta http-equiv="Content-Security-Policy" content="default-src \'none\'">'),
+    ],
+)
+def test_a_page_whose_policy_lets_the_script_run_redirects_its_sections(project, markup):
+    assert codes(apply(project, {"index.html#a": "other.html#part"}, {"index.html": markup})) == []
+    assert "data-sections" in project.read("site/index.html")
