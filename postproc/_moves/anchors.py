@@ -6,7 +6,7 @@ from typing import NamedTuple
 from postproc._moves.releases import Releases
 from postproc._moves.sections import LostSection
 from postproc._releases.model import ReleaseEntry
-from postproc._served.resolver import Landing, Outcome, Resolver
+from postproc._served.resolver import Hop, Landing, Outcome, Resolver
 from postproc._urls import Url, decode, encode, is_page, url_from_key
 
 
@@ -15,6 +15,8 @@ class RedirectedAnchor(NamedTuple):
 
     url: Url
     target: Url
+    # False if the redirect may have dropped the fragment even then.
+    is_certain: bool
 
 
 def lost_sections(releases: Releases, resolver: Resolver) -> Iterator[LostSection]:
@@ -42,22 +44,25 @@ def lost_sections(releases: Releases, resolver: Resolver) -> Iterator[LostSectio
 
 
 def redirected_anchors(old: Mapping[str, ReleaseEntry], resolver: Resolver) -> Iterator[RedirectedAnchor]:
-    """Those of section rules, and those that a page's redirect passed on to a page where it no longer ends."""
+    """Those of section rules, and those that a page's redirect passed on, if it now takes them another way."""
     for path, entry in old.items():
         page, target = url_from_key(path), entry.redirect
         targets = dict(entry.moved_anchors)
-        passes_anchors_on = target is not None and not (target.fragment or target.external or page.query)
-        if target and passes_anchors_on and target.path in old and _has_parted(page, target, resolver):
+        leads_to_page = target is not None and not (target.fragment or target.external or page.query)
+        if target and leads_to_page and target.path in old and _has_parted(page, entry, target, resolver):
             names = [anchor.name for anchor in old[target.path].moved_anchors]
             names += (name for section in old[target.path].sections if not section.is_title for name in section.ids)
             targets = {name: _at(target, name) for name in names} | targets
         if targets and resolver.serves(page):
-            yield from (RedirectedAnchor(_at(page, name), to) for name, to in targets.items())
+            with_rule = dict(entry.moved_anchors)
+            for name, to in targets.items():
+                yield RedirectedAnchor(_at(page, name), to, entry.passes_anchors_on or name in with_rule)
 
 
-def _has_parted(page: Url, target: Url, resolver: Resolver) -> bool:
-    """As long as a redirect ends at its page, that page's section rules serve the visitors of both URLs."""
-    return resolver.follow(page).file != target.path
+def _has_parted(page: Url, entry: ReleaseEntry, target: Url, resolver: Resolver) -> bool:
+    """As long as a redirect takes anchors to its page, that page's section rules serve the visitors of both URLs."""
+    has_stopped = entry.passes_anchors_on and not resolver.passes_anchors_on(page)
+    return has_stopped or resolver.follow(page).file != target.path
 
 
 def has_section_rule(url: Url, resolver: Resolver) -> bool:
@@ -65,9 +70,17 @@ def has_section_rule(url: Url, resolver: Resolver) -> bool:
 
 
 def _swallows_anchors(landing: Landing) -> bool:
-    """A page's rule whose target has a fragment sends every visitor to that one section, whichever they asked for."""
+    """A redirect whose target has a fragment sends every visitor to that one section, whichever they asked for."""
+    return landing.fragment_hop is not None and not landing.fragment_hop.by_section
+
+
+def dropping_hop(url: Url, resolver: Resolver) -> Hop | None:
+    """The redirect page or hand-written rule that drops or replaces the fragment, so that no rule gets to see it."""
+    landing = resolver.follow(url)
+    if landing.fragment_lost_at:
+        return next(hop for hop in resolver.hops(url) if hop.file == landing.fragment_lost_at)
     hop = landing.fragment_hop
-    return hop is not None and hop.rule is not None and not hop.by_section
+    return hop if hop and hop.rule is None and _swallows_anchors(landing) else None
 
 
 def _is_fault_of_rule(landing: Landing) -> bool:

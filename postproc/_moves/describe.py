@@ -11,7 +11,7 @@ from postproc._moves.groups import find_groups
 from postproc._moves.losses import Comparison
 from postproc._moves.model import Loss, Proposal
 from postproc._redirects.plan import Plan
-from postproc._served.resolver import Resolver
+from postproc._served.resolver import Hop, Resolver
 from postproc._text.toml import toml_value
 from postproc._urls import Url, decode, readable, url_from_key, url_key, url_of
 
@@ -49,7 +49,7 @@ def describe(
     unsettled = [
         loss.url
         for loss in losses
-        if not (loss.match.is_confident or loss.dropped_at or (loss.misled_to and not loss.url.query))
+        if not (loss.match.is_confident or loss.dropped_by or (loss.misled_to and not loss.url.query))
     ]
     groups = find_groups([url for url in unsettled if url not in needs_host], old, comparison.spell_source)
 
@@ -63,13 +63,13 @@ def describe(
         best, hits = loss.match.best and _suggestion(loss.match.best, comparison), hits_of(loss)
         if loss.url in needs_host:
             hint = _NEEDS_HOST
-        elif loss.dropped_at:
-            hint = f"the redirect page {readable(loss.dropped_at)} drops the fragment; replace it with a rule"
+        elif loss.dropped_by:
+            hint = _dropped_hint(loss.dropped_by)
         elif best is not None and best.confident:
             hint = _sure_hint(loss.source, best, comparison, draft, write_command)
         else:
             hint = _doubtful_hint(comparison.spell_source(loss.source), best)
-        is_plain_choice = loss.source in draft.settled if loss.match.is_confident else not loss.dropped_at
+        is_plain_choice = loss.source in draft.settled if loss.match.is_confident else not loss.dropped_by
         led_here = (replace(_listed_at(url, comparison, place_of), label=f"{url} led here") for url in loss.redirects)
         yield Finding(
             "lost-fragment" if loss.url.fragment else "lost-url",
@@ -202,6 +202,12 @@ def _message(loss: Loss, comparison: Comparison, declared: Resolver) -> str:
     if url.query and landing.file is not None:
         return f"{url} gets {comparison.spell(Url(landing.file))} now, which ignores the query"
     return f"{url} leads nowhere now"
+
+
+def _dropped_hint(hop: Hop) -> str:
+    if hop.file is None:
+        return f"the hand-written rule for {Url(hop.url.path)} drops the fragment; move it into the config"
+    return f"the redirect page {readable(hop.file)} drops the fragment; replace it with a rule"
 
 
 def _sure_hint(source: Url, best: Suggestion, comparison: Comparison, draft: Draft, write_command: str) -> str:

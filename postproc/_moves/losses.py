@@ -3,7 +3,14 @@
 from functools import cached_property
 
 from postproc._config.model import Rule, RuleKey
-from postproc._moves.anchors import has_section_rule, is_lost, lost_sections, redirected_anchors, rule_source
+from postproc._moves.anchors import (
+    dropping_hop,
+    has_section_rule,
+    is_lost,
+    lost_sections,
+    redirected_anchors,
+    rule_source,
+)
 from postproc._moves.groups import with_numbers_hidden
 from postproc._moves.model import Loss, Match, Proposal, group
 from postproc._moves.releases import Releases
@@ -119,26 +126,31 @@ class Comparison:
             source = rule_source(url, resolver)
             if self.is_ignored(url) or self.is_ignored(source):
                 continue
-            if dropped_at := resolver.follow(url).fragment_lost_at:
-                # No rule gets to see the fragment, so there is nothing to propose.
-                losses[url] = Loss(url, Match(), url, lost.section.label, dropped_at)
+            # A visitor whose fragment is dropped arrives at no section, so there is none to compare.
+            match = Match() if resolver.follow(url).fragment_lost_at else self._match_section(lost)
+            if _arrives_anyway(url, match, resolver):
                 continue
-            match = self._match_section(lost)
-            if not _arrives_anyway(url, match, resolver):
+            if dropped_by := dropping_hop(url, resolver):
+                # No rule gets to see the fragment, so there is nothing to propose.
+                losses[url] = Loss(url, Match(), url, lost.section.label, dropped_by)
+            else:
                 losses.setdefault(source, Loss(url, match, source, lost.section.label))
         return list(losses.values())
 
     def lost_redirected_anchors(self, resolver: Resolver) -> list[Loss]:
         """Those whose target is still there. A lost target is a loss of its own, to be settled first."""
         losses: dict[Url, Loss] = {}
-        for url, target in redirected_anchors(self.releases.old, resolver):
+        for url, target, is_certain in redirected_anchors(self.releases.old, resolver):
             landing, source = resolver.follow(url), rule_source(url, resolver)
-            # No rule gets to see a fragment that a generator's page drops, and it may never have passed one on.
-            if resolver.follow(target).outcome is not Outcome.ARRIVES or landing.fragment_lost_at:
+            if resolver.follow(target).outcome is not Outcome.ARRIVES:
                 continue
             if self.is_ignored(url) or self.is_ignored(source):
                 continue
-            if self._rule_names_taken_url(url):
+            if dropped_by := dropping_hop(url, resolver):
+                end = landing.url._replace(fragment="") if landing.fragment_lost_at else landing.url
+                if is_certain and not resolver.same_place(end, target) and self._has_its_page(url, resolver):
+                    losses[url] = Loss(url, Match(), url, dropped_by=dropped_by)
+            elif self._rule_names_taken_url(url):
                 match = self._match_target(target, resolver)
                 if match.best and not resolver.same_place(url, match.best.to):
                     losses[source] = Loss(url, match, source, misled_to=landing.file)
@@ -207,6 +219,6 @@ def _needs_rule(anchor: Url, target: Url, resolver: Resolver) -> bool:
 
 
 def _arrives_anyway(url: Url, match: Match, resolver: Resolver) -> bool:
-    """Whether the page's own rule already leads to the very section that would be proposed."""
+    """Whether the page's own rule already leads to the section. A doubtful match does not show that."""
     arrives = resolver.follow(url).outcome is Outcome.ARRIVES
-    return arrives and match.best is not None and resolver.same_place(url, match.best.to)
+    return arrives and match.best is not None and match.best.confident and resolver.same_place(url, match.best.to)

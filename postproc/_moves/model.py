@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeVar
 
+from postproc._served.resolver import Hop
 from postproc._urls import Url
 
 _Key = TypeVar("_Key")
@@ -51,8 +52,8 @@ class Loss(NamedTuple):
     # What a rule for it must name. This differs from `url` if the generator's own redirect page stands there.
     source: Url
     title: str = ""
-    # The redirect page that does not pass the fragment on.
-    dropped_at: str | None = None
+    # The redirect page, or the hand-written rule, that does not pass the fragment on.
+    dropped_by: Hop | None = None
     # The other page that its visitors get now, if they get one.
     misled_to: str | None = None
     # The old redirects that led here, which are settled along with it.

@@ -94,6 +94,8 @@ class ReleaseEntry(NamedTuple):
     serial_anchors: tuple[str, ...] = ()
     # A server answered with 301 or 308, which browsers cache. They do not cache a redirect page.
     is_permanent: bool = False
+    # The redirect is known to have passed the visitor's fragment on. A redirect page need not.
+    passes_anchors_on: bool = False
     # The site's links call this folder's page `index.html`, and not by its folder.
     is_linked_by_name: bool = False
     # The other page of the release that this one repeats, and that its canonical link names.

@@ -23,7 +23,11 @@ def redirect_entry(url: Url, resolver: Resolver) -> ReleaseEntry | None:
     first = resolver.first_redirect(url)
     assert first is not None
     is_by_server = first.written is not None or resolver.is_native(first)
-    return ReleaseEntry(redirect=landing.destination, is_permanent=is_by_server and first.status in (301, 308))
+    return ReleaseEntry(
+        redirect=landing.destination,
+        is_permanent=is_by_server and first.status in (301, 308),
+        passes_anchors_on=resolver.passes_anchors_on(url),
+    )
 
 
 def sources_in_build(files: set[str], resolver: Resolver) -> Iterator[Url]:

@@ -80,7 +80,7 @@ def _line(path: str, entry: ReleaseEntry, key_words: KeyWords) -> str:
             "text": base64.b64encode(_pack(numbers)).decode(),
         }
     fields |= {"feeds": dict(entry.feeds), "permanent": entry.is_permanent, "by_name": entry.is_linked_by_name}
-    fields["moved"] = dict(entry.moved_anchors)
+    fields |= {"passes_anchors": entry.passes_anchors_on, "moved": dict(entry.moved_anchors)}
     fields = {name: value for name, value in fields.items() if value or name == "url"}
     line = json.dumps(fields, ensure_ascii=False, separators=(",", ":"))
     # A file name that is not UTF-8 comes out as the JSON escape of its surrogate.
@@ -111,6 +111,7 @@ def parse_snapshot(text: str, file: str) -> Release:
             entries[path] = _entry(fields)._replace(
                 listed_at=Location(file, number, text=path),
                 is_permanent=bool(fields.get("permanent")),
+                passes_anchors_on=bool(fields.get("passes_anchors")),
                 is_linked_by_name=bool(fields.get("by_name")),
                 moved_anchors=tuple(MovedAnchor(name, _url(to)) for name, to in fields.get("moved", {}).items()),
             )

@@ -244,6 +244,10 @@ class Resolver:
     def same_place(self, one: Url, other: Url) -> bool:
         return self.follow(one).place == self.follow(other).place
 
+    def passes_anchors_on(self, url: Url) -> bool:
+        """Whether the redirects from a page's URL leave a visitor's fragment as it is, unless it has a rule."""
+        return all(hop.keeps_fragment and not hop.target.fragment for hop in self.hops(url))
+
     def takes_others_section(self, url: Url) -> bool:
         """Whether the visitor is sent on by a section rule of another page, which has moved to the same target."""
         passed: set[str] = set()

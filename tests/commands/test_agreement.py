@@ -9,13 +9,14 @@ from typing import NamedTuple
 
 import pytest
 from support import page, rules, stub
-from support.releases import article
+from support.releases import article, prose
 
 import postproc
 from postproc._commands.trace import trace
 
-# Few sites have a loop among their listed rules alone; 188 is one.
-SEEDS = sorted({*range(int(os.environ.get("POSTPROC_SEEDS", "14"))), 188})
+# Rare sites: in 40 a redirect page drops another's fragment, in 68 a rule leads to a section that only resembles the
+# lost one, and in 188 the listed rules loop by themselves.
+SEEDS = sorted({*range(int(os.environ.get("POSTPROC_SEEDS", "14"))), 40, 68, 188})
 ANCHORS = ("p", "q")
 KEEPS_FRAGMENT = '<script>location.replace("{}" + location.hash)</script>'
 
@@ -182,8 +183,10 @@ def test_diff_agrees_with_trace(project, seed):
             if not way.report.ok:
                 assert name in lost_anchors or is_charged(way, findings), f"{file}#{name} on {site}"
             elif end_of(way) == (whole.file, name):
-                # Other visitors arrive too, but perhaps at another section. Only `diff` knows what they came for.
                 assert name not in lost_anchors, f"{file}#{name} on {site}"
+            elif end_of(way) == end_of(whole) and not any("#" in source for source in site.listed):
+                # The visitor is sent to another section, as all visitors of that page are.
+                assert name in lost_anchors, f"{file}#{name} on {site}"
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -208,11 +211,12 @@ def test_import_sends_nobody_elsewhere(project, seed, what):
     site = random_site(seed)
     build(project, site)
     before, is_sound = ends(site), not project.report("apply", "site", "--dry-run")["status"]
+    sets_fragment = {path for path in site.paths if any("#" in step.to for step in trace("site", path).steps)}
     project.run("import", HOSTS[site.host][0] if what == "hand-written rules" and site.by_hand else "site", "--write")
     after = ends(site)
     for url in filter(before.get, site.urls):
         path = url.partition("#")[0]
-        if url != path and not before[url][1] and "#" in (site.stubs | site.by_hand).get(path, ""):
+        if url != path and not before[url][1] and path in sets_fragment - site.listed.keys():
             # A chain that set a fragment and then used it up becomes one hop, which passes the visitor's own on.
             assert trace("site", url).file == before[url][0], f"{url} on {site}"
         else:
@@ -221,9 +225,7 @@ def test_import_sends_nobody_elsewhere(project, seed, what):
         assert not project.report("apply", "site", "--dry-run")["status"], site
         listed = project.read("redirects.toml")
         for path in site.stubs:
-            # A rule is given its last target, so a fragment that a page drops on the way does not count against it.
-            has_target = trace("site", trace("site", path).end).report.ok
-            assert (f'"{path}" =' in listed) == has_target, f"{path} on {site}"
+            assert (f'"{path}" =' in listed) == (before[path] is not None), f"{path} on {site}"
 
 
 def test_diff_reports_an_anchor_that_a_redirect_page_drops(project):
@@ -233,6 +235,61 @@ def test_diff_reports_an_anchor_that_a_redirect_page_drops(project):
     assert (finding.code, finding.url, finding.suggestion) == ("lost-fragment", "a.html#p", None)
     assert "a.html drops the fragment" in finding.help
     assert not Path("redirects.toml").exists()
+
+
+@pytest.mark.parametrize(
+    ("redirect", "blamed"),
+    [
+        ({"site/a.html": stub("b.html#p")}, "the redirect page a.html"),
+        ({"site/a.html": stub("b.html#p", KEEPS_FRAGMENT.format("b.html#p"))}, "the redirect page a.html"),
+        ({"site/_redirects": "/a.html /b.html#p 301\n"}, "the hand-written rule for a.html"),
+    ],
+)
+def test_diff_reports_the_other_anchors_of_a_page_that_is_sent_to_one_section(project, redirect, blamed):
+    moved = content("a.html", ANCHORS)
+    project.write({"old/a.html": moved, "site/b.html": moved, **redirect})
+    [finding] = postproc.diff("old", "site", write=True).findings
+    assert (finding.code, finding.url, finding.suggestion) == ("lost-fragment", "a.html#q", None)
+    assert finding.help.startswith(f"{blamed} drops the fragment")
+    assert not Path("redirects.toml").exists()
+
+
+# Each way to redirect a.html to b.html, and the anchors whose visitors do not get to their section.
+REDIRECTS = [
+    ({"a.html": stub("b.html")}, {"p", "q"}),
+    ({"a.html": stub("b.html", KEEPS_FRAGMENT.format("b.html"))}, set()),
+    ({"_redirects": "/a.html /b.html 301\n"}, set()),
+]
+
+
+@pytest.mark.parametrize("release", ["old", "old.snapshot"])
+@pytest.mark.parametrize(("before", "failed"), REDIRECTS)
+@pytest.mark.parametrize(("after", "fail"), [*REDIRECTS, ({"a.html": stub("b.html#p")}, {"q"})])
+def test_diff_reports_the_anchors_that_a_redirect_no_longer_passes_on(project, release, before, failed, after, fail):
+    for folder, files in (("old", before), ("site", after)):
+        project.write({f"{folder}/{name}": text for name, text in {"b.html": content("b", ANCHORS), **files}.items()})
+    project.run("snapshot", "old", "--output", "old.snapshot")
+    lost = {(finding.code, finding.url) for finding in postproc.diff(release, "site").findings}
+    assert lost == {("lost-fragment", f"a.html#{name}") for name in fail - failed}
+
+
+@pytest.mark.parametrize(("leads_to", "lost"), [("b.html", ["a.html#p"]), ("c.html", [])])
+def test_diff_reports_a_section_rule_whose_fragment_a_redirect_page_now_drops(project, leads_to, lost):
+    pages = {"b.html": content("b", []), "c.html": content("c", [])}
+    project.site(pages, rules({"a.html": leads_to, "a.html#p": "c.html"}))
+    project.run("snapshot", "site", "--output", "old.snapshot")
+    project.site(pages | {"a.html": stub(leads_to)}, "")
+    assert [finding.url for finding in postproc.diff("old.snapshot", "site").findings] == lost
+
+
+def test_a_doubtful_match_does_not_settle_an_anchor_but_its_rule_does(project):
+    project.write({"old/a.html": article("a", sections={"p": ("Old setup", prose("old"))})})
+    project.site({"b.html": article("b", sections={"q": ("New setup", prose("new"))})}, rules({"a.html": "b.html#q"}))
+    [finding] = postproc.diff("old", "site").findings
+    assert (finding.url, finding.suggestion.to, finding.suggestion.confident) == ("a.html#p", "b.html#q", False)
+    postproc.diff("old", "site", write=True, doubtful=True)
+    postproc.diff("old", "site", write=True)
+    assert not postproc.diff("old", "site").findings
 
 
 def test_a_rule_that_repeats_a_redirect_page_keeps_the_section_rules_beyond_it(project):

@@ -53,6 +53,18 @@ def refusal(project, server):
     return result.err
 
 
+def test_an_old_redirect_guards_only_the_anchors_that_it_passed_on(project, internet):
+    guide = article("Guide", sections={"setup": ("Setup", prose("setup"))})
+    keeping = stub("guide.html", '<script>location.replace("guide.html" + location.hash)</script>')
+    redirects = {"server.html": to("/guide.html", 301), "keeps.html": ok(keeping), "drops.html": ok(stub("guide.html"))}
+    redirects["chain.html"] = to("/drops.html", 301)
+    routes = {f"/{name}": answer for name, answer in redirects.items()}
+    server = internet.serve(routes | {"/": linking("guide.html", *redirects), "/guide.html": ok(guide)})
+    project.site({"index.html": article("Home"), "guide.html": guide} | dict.fromkeys(redirects, stub("guide.html")))
+    lost = proposals(project.report("diff", server.url(), "site"), "lost-fragment")
+    assert lost == {"server.html#setup": None, "keeps.html#setup": None}
+
+
 def test_pages_are_found_by_links_sitemaps_and_redirects(project, internet):
     routes = {
         "/": linking("a/", "a", "was", "stub.html", "away", "dead", "https://other.test/x", "logo.png", "v/vue.js"),

@@ -55,6 +55,7 @@ class Redirect(NamedTuple):
     """The server's, or a redirect page."""
 
     to: Url
+    keeps_fragment: bool
 
 
 class File(NamedTuple):
@@ -149,16 +150,17 @@ class Crawler:
                 cure = f"allow `User-agent: {_ROBOT_NAME}` there, or compare with the site's sitemap"
                 raise self._cannot_crawl("robots.txt disallows it", cure)
             answer = await self._fetch(url)
-            to = self._target_of(url, answer)
-            if to is None and answer.body is not None and answer.is_html:
+            redirect = self._redirect_of(url, answer)
+            if redirect is None and answer.body is not None and answer.is_html:
                 return url, answer
-            if to is None:
+            if redirect is None:
                 reason = "is not a web page" if answer.body else answer.reason
                 raise self._cannot_crawl(f"{address} {reason}", answer.help)
+            to = redirect.to
             if to.external:
                 raise self._cannot_crawl(f"it redirects to {to}", "if that is the site's address, name it instead")
             self._seen.add(url)
-            self._crawl.answers[url] = Redirect(to)
+            self._crawl.answers[url] = redirect
             self._crawl.referrers[url] = url
             url = to._replace(fragment="")
         raise self._cannot_crawl("it redirects without end")
@@ -218,13 +220,15 @@ class Crawler:
 
         return await self._session.fetch(self._scope.address(url), most_bytes)
 
-    def _target_of(self, url: Url, answer: Answer) -> Url | None:
+    def _redirect_of(self, url: Url, answer: Answer) -> Redirect | None:
         address = self._scope.address(url)
-        target = redirect_target(address, answer) if answer.redirects else None
         if answer.body is not None and answer.is_html and redirect_word_at(answer.body.data) is not None:
-            target = redirect_of(answer.body.as_document(), address)
-        if target is None:
-            return None
+            by_page = redirect_of(answer.body.as_document(), address)
+            return by_page and Redirect(self._target_of(url, by_page.to), by_page.keeps_fragment)
+        target = redirect_target(address, answer) if answer.redirects else None
+        return None if target is None else Redirect(self._target_of(url, target), keeps_fragment=True)
+
+    def _target_of(self, url: Url, target: str) -> Url:
         target = self._session.conceal(target)
         to = self._scope.locate(target)
         # The very same page somewhere else: the site is served there, and not here.
@@ -305,8 +309,8 @@ class Crawler:
 
     async def _take(self, request: _Request, answer: Answer) -> None:
         url, body = request.url, answer.body
-        if to := self._target_of(url, answer):
-            self._take_redirect(request, to)
+        if redirect := self._redirect_of(url, answer):
+            self._take_redirect(request, redirect)
         elif answer.status in self._missing_statuses:
             self._crawl.left_out[url] = LeftOut.DEAD
         elif answer.status != 200 or (body is None and (answer.is_html or request.is_sitemap)):
@@ -319,11 +323,12 @@ class Crawler:
         elif body is not None:
             await self._take_page(url, answer, body)
 
-    def _take_redirect(self, request: _Request, to: Url) -> None:
+    def _take_redirect(self, request: _Request, redirect: Redirect) -> None:
+        to = redirect.to
         if request.is_sitemap:
             self._add_sitemap(to, is_named=request.url in self._crawl.referrers, hops=request.hops + 1)
             return
-        self._crawl.answers[request.url] = Redirect(to)
+        self._crawl.answers[request.url] = redirect
         if not to.external:
             if request.url in self._listed:
                 self._listed.add(to._replace(fragment=""))

@@ -10,7 +10,7 @@ from postproc._releases import wordpress
 from postproc._releases.crawl.scope import Scope
 from postproc._releases.feeds import feed_links
 from postproc._releases.words import fold
-from postproc._served.redirect_page import page_redirect
+from postproc._served.redirect_page import PageRedirect, page_redirect
 from postproc._site import html
 from postproc._urls import Url, document_address, join
 
@@ -54,11 +54,12 @@ class Links(NamedTuple):
     is_closed: bool
 
 
-def redirect_of(document: html.Document, address: str) -> str | None:
-    """The address to which a redirect page sends its visitors."""
+def redirect_of(document: html.Document, address: str) -> PageRedirect | None:
+    """Where a redirect page sends its visitors, as a full address."""
     page = html.read_page(document)
     redirect = page_redirect(page, address, marks=page.marks)
-    return redirect and join(address, redirect.to)
+    to = redirect and join(address, redirect.to)
+    return redirect._replace(to=to) if redirect and to else None
 
 
 class PageReader:

@@ -73,6 +73,15 @@ def _end_of(url: Url, crawl: Crawl) -> Url | None:
     return None
 
 
+def _passes_anchors_on(url: Url, crawl: Crawl) -> bool:
+    """For a URL whose redirects come to an end."""
+    while isinstance(answer := crawl.answers.get(url), Redirect):
+        if not answer.keeps_fragment or answer.to.fragment:
+            return False
+        url = answer.to
+    return True
+
+
 # A page, its file's name, and the anchors that other pages link to.
 _Job = tuple[SpooledPage, str, set[str]]
 
@@ -184,7 +193,8 @@ class _Entries:
         for url, landing in published.items():
             is_guarded = landing.external or _key(landing) in entries
             if url != landing and is_guarded and not self._is_needless(url, landing):
-                entries.setdefault(_key(url), ReleaseEntry(redirect=_as_file(landing)))
+                entry = ReleaseEntry(redirect=_as_file(landing), passes_anchors_on=_passes_anchors_on(url, crawl))
+                entries.setdefault(_key(url), entry)
         for url, landing in published.items():
             answer = crawl.answers[url]
             for shortlink in answer.facts.shortlinks if isinstance(answer, Page) else ():
