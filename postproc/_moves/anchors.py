@@ -47,14 +47,13 @@ def redirected_anchors(old: Mapping[str, ReleaseEntry], resolver: Resolver) -> I
     """Those of section rules, and those that a page's redirect passed on, if it now takes them another way."""
     for path, entry in old.items():
         page, target = url_from_key(path), entry.redirect
-        targets = dict(entry.moved_anchors)
+        targets = with_rule = dict(entry.moved_anchors)
         leads_to_page = target is not None and not (target.fragment or target.external or page.query)
         if target and leads_to_page and target.path in old and _has_parted(page, entry, target, resolver):
             names = [anchor.name for anchor in old[target.path].moved_anchors]
             names += (name for section in old[target.path].sections if not section.is_title for name in section.ids)
-            targets = {name: _at(target, name) for name in names} | targets
+            targets = {name: _at(target, name) for name in names} | with_rule
         if targets and resolver.serves(page):
-            with_rule = dict(entry.moved_anchors)
             for name, to in targets.items():
                 yield RedirectedAnchor(_at(page, name), to, entry.passes_anchors_on or name in with_rule)
 

@@ -26,7 +26,7 @@ from postproc._redirects.wildcards import as_wildcard
 from postproc._served.resolver import ConfigRedirects, Resolver
 from postproc._served.served_site import ServedSite
 from postproc._served.wildcards import Wildcards
-from postproc._site.script_policy import QUERY_SCRIPT_HASH, SCRIPT_HASH, policy_blocks_script
+from postproc._site.script_policy import QUERY_SCRIPT_HASH, SCRIPT_HASH
 from postproc._urls import INDEX_FILE, Url, is_page
 
 _STATUS_NOTES = 5
@@ -165,8 +165,7 @@ def _script_blocker(served: ServedSite, redirect: Redirect) -> str | None:
 
 
 def _blocking_policy(served: ServedSite, file: str, script_hash: str) -> str | None:
-    site = served.site
-    if file in site.files and not site.page(file).problem and policy_blocks_script(site.read(file), script_hash):
+    if served.site.blocks_script(file, script_hash):
         return f"the Content-Security-Policy in {Url(file)} does not allow '{script_hash}'"
     return None
 

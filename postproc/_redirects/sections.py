@@ -10,7 +10,7 @@ from typing import NamedTuple
 from postproc._config.model import Rule
 from postproc._redirects.flatten import Redirect
 from postproc._served.resolver import Resolver
-from postproc._site.script_policy import SCRIPT_HASH, policy_blocks_script
+from postproc._site.script_policy import SCRIPT_HASH
 from postproc._urls import Place, decode, encode, is_page, readable
 
 
@@ -47,7 +47,6 @@ class _Targets:
             for each in redirects
             if each.needs_script and (physical := self._site.listing.physical(each.file)) != each.file
         }
-        self._blocks_script: dict[str, bool] = {}
 
     def _place(self, rule: Rule) -> Place:
         return self._as_listed.follow(rule.target).place
@@ -86,9 +85,7 @@ class _Targets:
         # The script's links start at the page, so they hold under one name only.
         if is_rewritten or site.listing.physical(file) != file or file in self._edited_through_link:
             raise _NeedsPageError(f"{readable(file)} is reached under another name")
-        if file not in self._blocks_script:
-            self._blocks_script[file] = policy_blocks_script(site.read(file), SCRIPT_HASH)
-        if self._blocks_script[file]:
+        if site.blocks_script(file, SCRIPT_HASH):
             raise _NeedsPageError(f"the Content-Security-Policy in {readable(file)} would block the script")
 
 

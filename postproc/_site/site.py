@@ -10,6 +10,7 @@ from postproc._record import RECORD_NAME, StoredRecord, digest, read_record
 from postproc._site import html
 from postproc._site.listing import Listing
 from postproc._site.page import Mark, Page
+from postproc._site.script_policy import policy_blocks_script
 from postproc._suggest import NearFiles, NearNames
 from postproc._text.text import is_utf_16
 from postproc._urls import folders_above, is_page, readable, way_to_root
@@ -67,6 +68,7 @@ class Site:
         self.listing = listing
         self.managed = managed
         self._pages = dict(pages) if pages is not None else _marked_pages(listing) if managed else {}
+        self._blocked_scripts: dict[tuple[str, str], bool] = {}
         self.own_pages: set[str] = set()
         self.snippet_pages: set[str] = set()
         # The host's own file, which is no page and whose name no rule or output may take.
@@ -122,6 +124,14 @@ class Site:
         if not fragment or file not in self.files or not (is_page(file) or file.lower().endswith(".svg")):
             return True
         return self.page(file).has_anchor(fragment)
+
+    def blocks_script(self, file: str, script_hash: str) -> bool:
+        """Whether the site has a page there whose own Content-Security-Policy would stop this script."""
+        if file not in self.files or self.page(file).problem:
+            return False
+        if (file, script_hash) not in self._blocked_scripts:
+            self._blocked_scripts[file, script_hash] = policy_blocks_script(self.read(file), script_hash)
+        return self._blocked_scripts[file, script_hash]
 
     def anchors(self, file: str) -> frozenset[str]:
         return self.page(file).anchors if file in self.files and is_page(file) else frozenset()
